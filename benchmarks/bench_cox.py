@@ -16,7 +16,8 @@ from steinermark.core.cohort import Cohort
 from steinermark.core.settings import Settings
 from steinermark.discovery.priors import Priors
 from steinermark.evaluation.nested import held_out_folds, nested_cv
-from steinermark.modelling.classifiers.fit import RIDGE_PER_FEATURE, Targets, Training, cox
+from steinermark.modelling.classifiers.fit import RIDGE_PER_FEATURE, cox
+from steinermark.modelling.classifiers.inputs import Targets, Training
 
 COHORTS = ("beer", "nki", "tcga_coad")
 GLMNET = """

@@ -23,6 +23,7 @@ from steinermark.evaluation import nested
 from steinermark.evaluation.estimates import estimate
 from steinermark.evaluation.nested import nested_cv
 from steinermark.evaluation.predictions import join_chunks
+from steinermark.modelling import split
 from steinermark.modelling.feature_sets import Features
 
 EVERYTHING = replace(QUICK, feature_sets=properties(read_schema())["feature_sets"]["choices"])
@@ -73,7 +74,19 @@ def test_the_rewired_walk_has_other_connectors_and_other_scores():
     assert not np.allclose(real, rewired)
 
 
-def test_a_held_out_patients_outcome_changes_nothing_of_their_fold(monkeypatch):
+def test_the_cohorts_gram_matrix_changes_no_svm_beyond_its_tolerance(monkeypatch):
+    cohort = simulated(n=300)
+    cohort.genes.values[::7, ::5] = np.nan
+    settings = replace(QUICK, feature_sets=["all_genes"], classifiers=["svm"])
+    alone = cross_validated(cohort, PRIORS, settings).scores
+    monkeypatch.setattr(split, "WORTH_FROM", 0)
+    guided = cross_validated(cohort, PRIORS, settings).scores
+    assert 0 < np.abs(guided - alone).max() < 0.01
+
+
+@pytest.mark.parametrize("shares_gram_from", [0, 500])
+def test_a_held_out_patients_outcome_changes_nothing_of_their_fold(monkeypatch, shares_gram_from):
+    monkeypatch.setattr(split, "WORTH_FROM", shares_gram_from)
     cohort = simulated()
     monkeypatch.setattr(nested, "assign_folds", lambda *_: np.arange(100) % 5)
     order = np.arange(100)

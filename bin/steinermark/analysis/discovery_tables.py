@@ -13,7 +13,8 @@ from steinermark.core.tables import Table, keyed, note_rows, ordered, stack
 from steinermark.discovery.discovery import Discovery
 from steinermark.discovery.seeds.scores import t_test
 from steinermark.evaluation.nested import FoldCounts
-from steinermark.modelling.classifiers.fit import LinearModel, Training
+from steinermark.modelling.classifiers.fit import LinearModel
+from steinermark.modelling.classifiers.inputs import Training
 from steinermark.modelling.split import Recipe, Split
 from steinermark.significance.papers.distribution import NullDistribution
 from steinermark.significance.papers.enrichment import enrichment

@@ -83,8 +83,8 @@ def _digest(paths: Iterable[Path]) -> str:
 
 def _kernel_sources() -> list[Path]:
     """Every task stages the compiled kernels, so they must be compiled again only when one has changed."""
-    modules = LIBRARY.rglob("*.py")
-    return [path for path in modules if LIBRARY / "core" / "kernels.py" in _imported_by(path)]
+    modules = [path for path in LIBRARY.rglob("*.py") if LIBRARY / "core" / "kernels.py" in _imported_by(path)]
+    return [*modules, LIBRARY / "core" / "lanes.py"]
 
 
 def jobs(settings: Settings) -> dict[str, dict[str, Any]]:

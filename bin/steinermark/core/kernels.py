@@ -10,16 +10,21 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache, UserWideCacheLocator
 from numba.core.runtime import rtsys
+from numba.np.unsafe.ndarray import to_fixed_tuple
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+as_tuple: Any = to_fixed_tuple
+"""In a kernel, `as_tuple(array, n)` holds the first n values in registers."""
 
 
 @cache
 def cache_folder(source_folder: Path) -> Path:
-    """Return the cache for one folder's kernels, which may call each other and no other kernel."""
+    """Return the cache for one folder's kernels, which may use lanes, and call each other but no other kernel."""
     sources = (path.read_bytes() for path in sorted(source_folder.glob("*.py")))
     kernels = b"".join(source for source in sources if b"steinermark.core.kernels" in source)
+    if b"steinermark.core.lanes" in kernels:
+        kernels += Path(__file__).with_name("lanes.py").read_bytes()
     root = Path(os.environ.get("STEINERMARK_KERNELS") or user_cache_path("steinermark") / "kernels")
     return root / hashlib.sha256(kernels + numba.__version__.encode()).hexdigest()[:16]
 
@@ -45,7 +50,7 @@ class QuickCache(FunctionCache):
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function. There is no fast-math, so results are the same on every processor."""
+    """Compile a function. There is no fast-math, so sums keep their order on every processor."""
     # Numba picks a locator as it decorates, so other packages' functions keep their own.
     config: Any = numba.config
     previous = config.CACHE_LOCATOR_CLASSES

@@ -8,7 +8,10 @@ import numpy as np
 
 from steinermark.core.arrays import Floats, Ints, Names, locate
 from steinermark.core.cohort import Matrix
-from steinermark.core.kernels import kernel
+from steinermark.core.kernels import as_tuple, kernel
+
+_COLUMNS_PER_TILE = 128
+_ROWS_PER_TILE = 8
 
 
 @kernel
@@ -33,15 +36,28 @@ def _moments(values: Floats, rows: Ints) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def _gather(values: Floats, rows: Ints, columns: Ints, centre: Floats, factor: Floats, offset: Floats) -> Floats:
-    result = np.empty((len(rows), len(columns)), dtype=np.float32)
-    for i in range(len(rows)):
-        row, scaled = values[rows[i]], result[i]
-        for j in range(len(columns)):
-            scaled[j] = row[np.uint64(columns[j])]
-        for j in range(len(columns)):
-            scaled[j] = ((scaled[j] - centre[j]) * factor[j] if scaled[j] == scaled[j] else 0.0) + offset[j]
-    return result
+def _gather(
+    values: Floats, rows: Ints, columns: Ints, centre: Floats, factor: Floats, offset: Floats, out: Floats
+) -> None:
+    """Write each column, scaled, to a row of `out`. That goes by tiles, so that both sides stay in the cache."""
+    for first in range(0, len(columns), _COLUMNS_PER_TILE):
+        tile = range(first, min(first + _COLUMNS_PER_TILE, len(columns)))
+        for i in range(0, len(rows) - _ROWS_PER_TILE + 1, _ROWS_PER_TILE):
+            own = as_tuple(rows[i : i + _ROWS_PER_TILE], _ROWS_PER_TILE)
+            for j in tile:
+                column = np.uint64(columns[j])
+                for k in range(_ROWS_PER_TILE):
+                    out[np.uint64(j), np.uint64(i + k)] = values[np.uint64(own[k]), column]
+        for i in range(len(rows) - len(rows) % _ROWS_PER_TILE, len(rows)):
+            for j in tile:
+                out[j, i] = values[rows[i], columns[j]]
+        for j in tile:
+            scaled = out[j]
+            own_centre = centre[j]
+            own_factor = factor[j]
+            own_offset = offset[j]
+            for i in range(len(scaled)):
+                scaled[i] = ((scaled[i] - own_centre) * own_factor if scaled[i] == scaled[i] else 0.0) + own_offset
 
 
 @kernel
@@ -120,13 +136,17 @@ class ScaledMatrix:
         columns = locate(genes, self.scaling.columns)
         return columns[columns >= 0]
 
+    def _scaled(self, columns: Ints, factor: Floats, offset: Floats) -> Floats:
+        by_column = np.empty((len(columns), len(self.rows)), dtype=np.float32)
+        _gather(self.values, self.rows, columns, self.scaling.mean[columns], factor, offset, by_column)
+        return by_column.T
+
     def standardised(self, columns: Ints) -> Floats:
-        mean = self.scaling.mean[columns]
-        return _gather(self.values, self.rows, columns, mean, self._factor[columns], np.zeros(len(columns)))
+        """Return rows by columns. A column's values lie together in memory, as the models and the walk read them."""
+        return self._scaled(columns, self._factor[columns], np.zeros(len(columns)))
 
     def signal(self, columns: Ints) -> Floats:
         """Return values that can be added across genes: TDM scores as they are, all others standardised."""
         if not self.is_tdm:
             return self.standardised(columns)
-        mean = self.scaling.mean[columns]
-        return _gather(self.values, self.rows, columns, mean, np.ones(len(columns)), mean)
+        return self._scaled(columns, np.ones(len(columns)), self.scaling.mean[columns])

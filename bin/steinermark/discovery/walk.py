@@ -8,11 +8,12 @@ import numpy as np
 
 from steinermark.core.arrays import Bools, Floats, Ints, Names, locate
 from steinermark.core.kernels import kernel, step
+from steinermark.core.lanes import add_product, aligned_zeros, load, repeat, store
 from steinermark.core.network import Network
 from steinermark.core.scaling import ScaledMatrix
 from steinermark.discovery.steiner.trees import SteinerTrees
 
-_PATIENTS_PER_PASS = 64
+_PATIENTS_PER_PASS = 32
 _ACCURACY = 1e-7
 
 
@@ -25,65 +26,71 @@ class Inflow(NamedTuple):
 
     @classmethod
     def from_arcs(cls, targets: Ints, sources: Ints, shares: Floats, n_connectors: int) -> "Inflow":
-        order = np.argsort(targets, kind="stable")
+        short = targets.astype(np.min_scalar_type(n_connectors))  # NumPy sorts short numbers by radix.
+        order = np.argsort(short, kind="stable")
         start = np.searchsorted(targets[order], np.arange(n_connectors + 1))
         return cls(start, sources[order].astype(np.uint32), shares[order].astype(np.float32))
 
 
 @step
-def _receive(inflow: Inflow, connector: int, scores: Floats, total: Floats) -> None:
-    """Take four arcs at a time, so that the total is read and written a quarter as often."""
-    sources = inflow.sources
-    shares = inflow.shares
-    arc = inflow.start[connector]
-    end = inflow.start[connector + 1]
-    while arc + 4 <= end:
-        a, b, c, d = sources[arc], sources[arc + 1], sources[arc + 2], sources[arc + 3]
-        of_a, of_b, of_c, of_d = shares[arc], shares[arc + 1], shares[arc + 2], shares[arc + 3]
-        for patient in range(_PATIENTS_PER_PASS):
-            first = of_a * scores[a, patient] + of_b * scores[b, patient]
-            total[patient] += first + (of_c * scores[c, patient] + of_d * scores[d, patient])
-        arc += 4
-    for last in range(arc, end):
-        source = sources[last]
-        share = shares[last]
-        for patient in range(_PATIENTS_PER_PASS):
-            total[patient] += share * scores[source, patient]
+def _receive(inflow: Inflow, connector: int, scores: Floats, total: Any) -> Any:
+    """Add what flows into one connector to the patients' totals."""
+    for arc in range(np.uint64(inflow.start[connector]), np.uint64(inflow.start[connector + 1])):
+        passed = load(scores, inflow.sources[arc] * _PATIENTS_PER_PASS, _PATIENTS_PER_PASS)
+        total = add_product(total, passed, repeat(inflow.shares[arc], _PATIENTS_PER_PASS))
+    return total
+
+
+@step
+def _iterate(passed: Inflow, b: Floats, scores: Floats, older: Floats, weight: float) -> None:
+    """Replace the older scores by the next ones."""
+    weights = repeat(np.float32(weight), _PATIENTS_PER_PASS)
+    for connector in range(len(b)):
+        place = connector * _PATIENTS_PER_PASS
+        total = _receive(passed, connector, scores, load(b, place, _PATIENTS_PER_PASS))
+        before = load(older, place, _PATIENTS_PER_PASS)
+        store(older, place, before + weights * (total - before))
+
+
+@step
+def _copy(source: Floats, target: Floats) -> None:
+    for i in range(min(len(source), len(target))):
+        target[i] = source[i]
 
 
 @kernel
 def _walk(signal: Floats, given: Inflow, passed: Inflow, restart: float) -> Floats:
-    """Solve r = b + G r for the connectors, where `given` makes b from the signal and `passed` is G.
+    """Solve r = b + G r, where `given` makes b from the signal and `passed` is G. Genes are rows, in and out.
 
     G is similar to a symmetric matrix, with eigenvalues within 1 - restart of 0. So Chebyshev's iteration
     converges at a known rate, and a patient's scores take the same steps whoever else is there.
     """
-    n_connectors, radius = len(given.start) - 1, 1 - restart
+    n_connectors = len(given.start) - 1
+    radius = 1 - restart
     rate = radius / (1 + np.sqrt(1 - radius**2))
-    result = np.empty((len(signal), n_connectors), dtype=np.float32)
-    own = np.zeros((signal.shape[1], _PATIENTS_PER_PASS), dtype=np.float32)
-    total = np.empty(_PATIENTS_PER_PASS, dtype=np.float32)
-    for first in range(0, len(signal), _PATIENTS_PER_PASS):
-        width = min(_PATIENTS_PER_PASS, len(signal) - first)
+    result = np.empty((n_connectors, signal.shape[1]), dtype=np.float32)
+    own = aligned_zeros(len(signal), _PATIENTS_PER_PASS, signal)
+    b = aligned_zeros(n_connectors, _PATIENTS_PER_PASS, signal)
+    scores = aligned_zeros(n_connectors, _PATIENTS_PER_PASS, signal)
+    older = aligned_zeros(n_connectors, _PATIENTS_PER_PASS, signal)
+    zeros = repeat(np.float32(0), _PATIENTS_PER_PASS)
+    for first in range(0, signal.shape[1], _PATIENTS_PER_PASS):
         for gene in range(len(own)):
-            for patient in range(width):
-                own[gene, patient] = signal[first + patient, gene]
-        b = np.zeros((n_connectors, _PATIENTS_PER_PASS), dtype=np.float32)
+            _copy(signal[gene, first:], own[gene])
         for connector in range(n_connectors):
-            _receive(given, connector, own, b[connector])
-        scores, older, weight, error = b.copy(), np.zeros_like(b), 2.0, rate
+            received = _receive(given, connector, own, zeros)
+            store(b, connector * _PATIENTS_PER_PASS, received)
+            store(scores, connector * _PATIENTS_PER_PASS, received)
+            store(older, connector * _PATIENTS_PER_PASS, zeros)
+        weight = 2.0
+        error = rate
         while error > _ACCURACY:
-            weight, error = 1 / (1 - radius**2 * weight / 4), error * rate
-            for connector in range(n_connectors):
-                for patient in range(_PATIENTS_PER_PASS):
-                    total[patient] = b[connector, patient] - older[connector, patient]
-                _receive(passed, connector, scores, total)
-                for patient in range(_PATIENTS_PER_PASS):
-                    older[connector, patient] += np.float32(weight) * total[patient]
+            weight = 1 / (1 - radius**2 * weight / 4)
+            error *= rate
+            _iterate(passed, b, scores, older, weight)
             scores, older = older, scores
-        for patient in range(width):
-            for connector in range(n_connectors):
-                result[first + patient, connector] = scores[connector, patient]
+        for connector in range(n_connectors):
+            _copy(scores[connector], result[connector, first:])
     return result
 
 
@@ -131,7 +138,7 @@ class Walk:
             measured = columns >= 0
             given = self._flows[0]
             position = (np.cumsum(measured) - 1).clip(min=0).astype(np.uint32)
-            inflow = Inflow(given.start, position[given.sources], given.shares * measured[given.sources])
+            inflow = given._replace(sources=position[given.sources], shares=given.shares * measured[given.sources])
             self._latest.update(genes=genes, inputs=(columns[measured], inflow))
         return self._latest["inputs"]
 
@@ -149,4 +156,4 @@ class Walk:
         columns, given = self._inputs(patients.scaling.columns)
         if len(columns) == 0:
             return np.zeros((len(patients.rows), len(self.connectors)), dtype=np.float32)
-        return _walk(patients.signal(columns), given, self._flows[1], float(self.restart))
+        return _walk(patients.signal(columns).T, given, self._flows[1], float(self.restart)).T

@@ -12,6 +12,7 @@ from steinermark.core.resampling import assign_folds, usable_folds
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Discovery, Priors, Selection
 from steinermark.evaluation.predictions import Fold, Predictions
+from steinermark.modelling.cohort_gram import CohortGram
 from steinermark.modelling.recipes import recipes, restart_sweep, size_sweep
 from steinermark.modelling.split import Split
 
@@ -74,11 +75,12 @@ def nested_cv(
         selections = select_in_folds(cohort, priors, settings, numbers)
     wanted = recipes(settings, Discovery(cohort, priors, settings), cohort)
     sweep = restart_sweep(wanted) if priors.has_network else size_sweep(wanted, settings)
+    gram = CohortGram(cohort.genes)
     folds = []
     swept = []
     for (repeat, fold, is_test), selection in zip(held_out_folds(cohort, settings, numbers), selections, strict=True):
         own_sweep = sweep if repeat < settings.sweep_repeats else []
-        split = Split.within(cohort, is_test, draw=(repeat, fold))
+        split = Split.within(cohort, is_test, draw=(repeat, fold), gram=gram)
         fits = list(split.fit(Discovery(selection, priors, settings), [*own_sweep, *wanted]))
         folds.append(Fold.from_fits(repeat, fold, np.flatnonzero(is_test), fits[len(own_sweep) :]))
         if own_sweep:

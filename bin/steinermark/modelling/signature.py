@@ -44,7 +44,7 @@ class ForwardPath:
         for step in range(size):
             best = int(np.where(is_open, covariance**2 / np.maximum(variance, ridge), -1).argmax())
             root = np.sqrt(variance[best])
-            factor[step] = (np.ascontiguousarray(x[:, best]) @ x - factor[:step, best] @ factor[:step]) / root
+            factor[step] = (x[:, best] @ x - factor[:step, best] @ factor[:step]) / root
             factor[step, best] = root
             projections[step] = covariance[best] / root
             covariance -= factor[step] * projections[step]

@@ -1,7 +1,8 @@
 """One division of patients into training and test, and the models fitted on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,9 @@ from steinermark.core.cohort import Cohort
 from steinermark.core.scaling import ScaledMatrix, Scaling
 from steinermark.discovery.discovery import Discovery
 from steinermark.modelling.classifiers.external import ExternalModel
-from steinermark.modelling.classifiers.fit import LinearModel, Targets, Training, fit, set_baseline
+from steinermark.modelling.classifiers.fit import LinearModel, fit, set_baseline
+from steinermark.modelling.classifiers.inputs import Targets, Training
+from steinermark.modelling.cohort_gram import WORTH_FROM, CohortGram
 from steinermark.modelling.feature_sets import SWEEP, Block, Features, block_names, has_own_classifier
 from steinermark.modelling.recipes import CLINICAL
 from steinermark.modelling.recipes import RECOMMENDED as RECOMMENDED
@@ -43,9 +46,9 @@ class Fitted(NamedTuple):
     test_scores: Floats
 
 
-def _joined(blocks: Sequence[Block], rows: slice) -> Floats:
+def _joined(blocks: Sequence[Block], rows: slice = slice(None)) -> Floats:
     values = [block.values[rows] for block in blocks]
-    return np.ascontiguousarray(values[0] if len(values) == 1 else np.hstack(values))
+    return values[0] if len(values) == 1 else np.hstack(values)
 
 
 class Trainer:
@@ -54,7 +57,8 @@ class Trainer:
     def __init__(self, split: "Split", discovery: Discovery, known: Iterable[FittedRecipe] = ()) -> None:
         self.features = Features(discovery, split.genes, split.covariates, split.draw)
         self._targets = split.targets
-        self._rows = slice(len(split.targets.outcome.label))
+        self._rough_gram = split.rough_gram
+        self._rows = slice(len(split.targets))
         self._settings = discovery.settings
         self._fitted = {fitted.recipe: fitted for fitted in known}
         self._trainings: dict[str, Training] = {}
@@ -82,8 +86,10 @@ class Trainer:
             names = block_names(feature_set)
             parts = tuple(map(self._training, names)) if len(names) > 1 else ()
             importance = None if parts else blocks[0].importance
-            x = _joined(blocks, self._rows)
-            self._trainings[feature_set] = Training(x, self._targets, self._settings, importance, parts)
+            rough_gram = self._rough_gram if feature_set == "all_genes" else None
+            self._trainings[feature_set] = Training(
+                _joined(blocks), self._targets, self._settings, importance, parts, rough_gram
+            )
         return self._trainings[feature_set]
 
     def _training_scores(self, recipe: Recipe) -> Floats:
@@ -138,22 +144,28 @@ class Split:
     targets: Targets
     draw: tuple[int, ...] = ()
     """Tells apart the random genes of different folds."""
+    rough_gram: Callable[[], Floats] | None = None
+    """Gives the labelled training patients' part of a `CohortGram`."""
 
     @classmethod
-    def within(cls, cohort: Cohort, is_test: Bools | None = None, draw: tuple[int, ...] = ()) -> Self:
+    def within(
+        cls, cohort: Cohort, is_test: Bools | None = None, draw: tuple[int, ...] = (), gram: CohortGram | None = None
+    ) -> Self:
         is_test = np.zeros(len(cohort), dtype=bool) if is_test is None else is_test
         training = _labelled_first(cohort, np.flatnonzero(~is_test))
+        labelled = training[cohort.outcome.labelled[training]]
         rows = np.append(training, np.flatnonzero(is_test))
         return cls(
             ScaledMatrix(cohort.genes.values, rows, Scaling.fit(cohort.genes, training), cohort.scale == "tdm"),
             ScaledMatrix(cohort.covariates.values, rows, Scaling.fit(cohort.covariates, training)),
             Targets(cohort.outcome.take(training)),
             draw,
+            partial(gram.among, labelled) if gram and len(labelled) >= WORTH_FROM else None,
         )
 
     def fit(self, discovery: Discovery, wanted: Sequence[Recipe]) -> Iterator[Fitted]:
         """Fit each recipe on the training patients, and score the test patients."""
         trainer = Trainer(self, discovery)
-        test_rows = slice(len(self.targets.outcome.label), None)
+        test_rows = slice(len(self.targets), None)
         for recipe in wanted:
             yield trainer.fit(recipe).apply(trainer.features, test_rows)

@@ -15,7 +15,8 @@ from studies import simulated, two_class
 
 from steinermark.core.cohort import Outcome
 from steinermark.core.settings import Settings
-from steinermark.modelling.classifiers.fit import RIDGE_PER_FEATURE, Targets, Training, absolute_risk, fit
+from steinermark.modelling.classifiers.fit import RIDGE_PER_FEATURE, absolute_risk, fit
+from steinermark.modelling.classifiers.inputs import Targets, Training
 
 PAPER = Settings(logistic_ridge=1e-8, threshold="zero")
 
@@ -62,6 +63,30 @@ def test_svm_and_logistic_equal_scikit_learns(genes):
     theirs = LogisticRegression(C=1 / (RIDGE_PER_FEATURE * genes), tol=1e-10).fit(standardised(x), y)
     model = fitted("logistic", x, cohort.outcome)
     assert_allclose(model.scores(x) + model.log_odds, theirs.decision_function(standardised(x)), atol=1e-3)
+
+
+@pytest.mark.parametrize("guide", ["close", "misleading"])
+def test_a_rough_gram_matrix_leads_to_the_same_svm(guide):
+    cohort = two_class(simulated())
+    exact = Training(cohort.genes.values, Targets(cohort.outcome), Settings())
+    scales = np.random.default_rng(0).uniform(0.8, 1.2, exact.x.shape[1])
+    scaled = (MinMaxScaler().fit_transform(exact.x) * scales).astype(np.float32)
+    rough = scaled @ scaled.T if guide == "close" else np.eye(len(scaled), dtype=np.float32) / 1000
+    guided = replace(exact, rough_gram=lambda: rough)
+    assert_allclose(fit("svm", guided).scores(exact.x), fit("svm", exact).scores(exact.x), atol=0.003)
+    assert ("range_gram" in vars(guided)) == (guide == "misleading")
+
+
+@pytest.mark.parametrize("classifier", ["svm", "logistic", "cox"])
+@pytest.mark.parametrize(("patients", "genes"), [(7, 1), (9, 6), (43, 13), (64, 32)])
+def test_rows_past_the_training_patients_are_never_read(classifier, patients, genes):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(patients + 11, genes)).astype(np.float32)
+    x[patients:] = np.nan
+    targets = Targets(Outcome.from_follow_up(np.linspace(1, 9, patients), np.ones(patients, dtype=bool), 5))
+    whole, alone = (fit(classifier, Training(own, targets, Settings())) for own in (x, x[:patients]))
+    assert_allclose(whole.weights, alone.weights, rtol=1e-6)
+    assert np.abs(alone.weights).min() > 0
 
 
 @pytest.mark.parametrize("classifier", ["cox", "recommended"])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from steinermark.core.arrays import Floats, Ints, Names, locate
+from steinermark.core.arrays import Bools, Floats, Ints, Names, locate
 from steinermark.core.cohort import Cohort
 from steinermark.core.network import Network
 from steinermark.core.resampling import Shuffler, generator
@@ -22,6 +22,7 @@ from steinermark.discovery.seeds.scores import (
 )
 
 _GENES_PER_PASS = 256
+_FIRST_PATIENTS = 16
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,17 @@ def listed_seeds(genes: Names, network: Network) -> Seeds:
     return Seeds(everything, np.zeros(len(network)), found[found >= 0], "list", left_out=genes[found < 0])
 
 
+def _varies(values: Floats) -> Bools:
+    """The first few patients settle most genes."""
+
+    def among(some: Floats) -> Bools:
+        return np.fmax.reduce(some, initial=-np.inf) > np.fmin.reduce(some, initial=np.inf)
+
+    varies = among(values[:_FIRST_PATIENTS])
+    varies[~varies] = among(values[:, ~varies])
+    return varies
+
+
 class SeedChooser:
     """Holds what all arrangements of one set of patients' outcomes share."""
 
@@ -62,10 +74,8 @@ class SeedChooser:
         elif not cohort.outcome.labelled.all():
             cohort = cohort.take(cohort.outcome.labelled)
         self.cohort = cohort
-        values = cohort.genes.values
-        varies = np.fmax.reduce(values, initial=-np.inf) > np.fmin.reduce(values, initial=np.inf)
         vertices = locate(cohort.genes.columns, network.genes)
-        self._columns = np.flatnonzero(varies & (vertices >= 0))
+        self._columns = np.flatnonzero(_varies(cohort.genes.values) & (vertices >= 0))
         self.eligible = vertices[self._columns]
 
     @cached_property
@@ -112,7 +122,7 @@ class SeedChooser:
         results = [np.empty((2, len(own), len(self._columns)), dtype=precision) for own, precision in series]
         for first in range(0, len(self._columns), _GENES_PER_PASS):
             genes = slice(first, first + _GENES_PER_PASS)
-            centred = centre(cohort.genes.values.take(self._columns[genes], axis=1), cohort.strata)
+            centred = centre(cohort.genes.values, cohort.strata, self._columns[genes])
             for scorer, (numerator, error) in zip(scorers, results, strict=True):
                 numerator[:, genes], error[:, genes] = scorer(centred)
         return [Scores(*result) for result in results]

@@ -3,14 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.np.unsafe import ndarray
 
-from steinermark.core.arrays import Floats, Ints
+from steinermark.core.arrays import Bools, Floats, Ints
 from steinermark.core.cohort import Outcome
-from steinermark.core.kernels import kernel
+from steinermark.core.kernels import kernel, step
+from steinermark.core.lanes import add_product, aligned_zeros, load, repeat, store
 
-_as_tuple: Any = ndarray.to_fixed_tuple
-_ROWS_PER_TURN = 8
+_LANES = 16
 _LOWEST_ERROR = 1e-9
 """Relative to the gene's spread: a gene that separates the classes perfectly still has a finite score."""
 
@@ -23,14 +22,16 @@ class Scores(NamedTuple):
 
 
 @kernel
-def centre(values: Floats, strata: Ints) -> Floats:
-    """Subtract each stratum's mean. A missing value takes that mean."""
-    means = np.zeros((strata.max() + 1, values.shape[1]))
+def _centre(values: Floats, strata: Ints, columns: Ints) -> Floats:
+    centred = np.empty((len(values), len(columns)))
+    means = np.zeros((strata.max() + 1, len(columns)))
     counts = np.zeros_like(means)
     for i in range(len(values)):
-        row = values[i]
+        row = centred[i]
         total = means[strata[i]]
         count = counts[strata[i]]
+        for gene in range(len(row)):
+            row[gene] = values[i, np.uint64(columns[gene])]
         for gene in range(len(row)):
             value = row[gene]
             total[gene] += value if value == value else 0.0
@@ -38,38 +39,18 @@ def centre(values: Floats, strata: Ints) -> Floats:
     for stratum in range(len(means)):
         for gene in range(means.shape[1]):
             means[stratum, gene] /= counts[stratum, gene]
-    centred = np.empty(values.shape)
     for i in range(len(values)):
-        row = values[i]
+        row = centred[i]
         mean = means[strata[i]]
         for gene in range(len(row)):
             difference = row[gene] - mean[gene]
-            centred[i, gene] = difference if row[gene] == row[gene] else 0.0
+            row[gene] = difference if row[gene] == row[gene] else 0.0
     return centred
 
 
-@kernel
-def _squared_risk_set_sums(x: Floats, rows: Ints, weights: Floats) -> Floats:
-    """Run through each arrangement's rows, and add up the weighted squares of the running sum.
-
-    Both `rows` and `weights` come in turns of a few rows, through which the two sums stay in registers.
-    """
-    totals = np.zeros((len(rows), x.shape[1]), dtype=x.dtype)
-    running = np.empty(x.shape[1], dtype=x.dtype)
-    for arrangement in range(len(rows)):
-        running[:] = 0
-        for turn in range(len(weights)):
-            turn_rows = _as_tuple(rows[arrangement, turn], _ROWS_PER_TURN)
-            turn_weights = _as_tuple(weights[turn], _ROWS_PER_TURN)
-            for gene in range(len(running)):
-                at_risk = running[gene]
-                total = totals[arrangement, gene]
-                for i in range(_ROWS_PER_TURN):
-                    at_risk += x[turn_rows[i], gene]
-                    total += turn_weights[i] * at_risk * at_risk
-                running[gene] = at_risk
-                totals[arrangement, gene] = total
-    return totals
+def centre(values: Floats, strata: Ints, columns: Ints | None = None) -> Floats:
+    """Subtract each stratum's mean from some columns, by default all. A missing value takes that mean."""
+    return _centre(np.ascontiguousarray(values), strata, np.arange(values.shape[1]) if columns is None else columns)
 
 
 def degrees_of_freedom(strata: Ints) -> int:
@@ -104,44 +85,96 @@ class TwoClassScorer:
         return Scores(products / self._spread, _root(variance, sum_of_squares))
 
 
-def _risk_sets(outcome: Outcome, strata: Ints) -> tuple[Ints, Floats, Floats]:
-    """Return the rows from last to first within strata, the weights of their risk sets, and each row's hazard."""
+class RiskSets(NamedTuple):
+    """The outcomes from last to first within each stratum, so a risk set runs from its stratum's start to some place.
+
+    Of those with one time, the events come last.
+    """
+
+    starts: Ints
+    """The first place of each stratum, and the end."""
+    event: Bools
+    hazard: Floats
+    """A time's events over the size of its risk set, at the last place that has the time."""
+    negative_share: Floats
+    """-1 over the size of the risk set that ends at each place."""
+
+
+def _risk_sets(outcome: Outcome, strata: Ints, precision: type) -> tuple[Ints, RiskSets]:
+    """Return the row at each place, too."""
     time, event = outcome.follow_up
-    order = np.lexsort((-time, strata))
-    weights = np.zeros(len(time))
-    hazard = np.zeros(len(time))
-    for rows in np.split(np.arange(len(time)), np.flatnonzero(np.diff(strata[order])) + 1):
-        times = -time[order[rows]]
-        at_risk = np.searchsorted(times, times, side="right")
-        steps = np.bincount(at_risk - 1, event[order[rows]] / at_risk, minlength=len(rows))
-        weights[rows] = steps / at_risk
-        hazard[order[rows]] = np.cumsum(steps[::-1])[::-1]
-    return order, weights, hazard
+    order = np.lexsort((event, -time, strata))
+    starts = np.append(np.flatnonzero(np.diff(strata[order], prepend=-1)), len(order))
+    is_last = np.append((np.diff(time[order]) != 0) | (np.diff(strata[order]) != 0), True)
+    deaths = np.zeros(len(order))
+    deaths[is_last] = np.diff(np.cumsum(event[order])[is_last], prepend=0)
+    size = np.arange(1, len(order) + 1) - np.repeat(starts[:-1], np.diff(starts))
+    return order, RiskSets(starts, event[order], (deaths / size).astype(precision), (-1 / size).astype(precision))
+
+
+@step
+def _score_strip(strip: Floats, rows: Ints, sets: RiskSets, sums: Floats) -> None:
+    """Write a few genes' scores, information and sums of squares to `sums`. `rows` holds the row at each place."""
+    zeros = repeat(strip.dtype.type(0), _LANES)
+    score = expected = information = all_squares = zeros
+    for stratum in range(len(sets.starts) - 1):
+        total = squares = zeros
+        for place in range(np.uint64(sets.starts[stratum]), np.uint64(sets.starts[stratum + 1])):
+            own = load(strip, rows[place] * _LANES, _LANES)
+            total = total + own
+            squares = add_product(squares, own, own)
+            if sets.event[place]:
+                score = score + own
+                hazard = repeat(sets.hazard[place], _LANES)
+                expected = add_product(expected, hazard, total)
+                spread = add_product(squares, total * repeat(sets.negative_share[place], _LANES), total)
+                information = add_product(information, hazard, spread)
+        all_squares = all_squares + squares
+    store(sums, 0, score - expected)
+    store(sums, _LANES, information)
+    store(sums, 2 * _LANES, all_squares)
+
+
+@kernel
+def _cox_scores(centred: Floats, arrangements: Ints, *parts: Any) -> tuple[Floats, Floats, Floats]:
+    """Return each arrangement's scores and information, and the genes' sums of squares. `parts` make the risk sets.
+
+    A strip of genes stays in the cache while every arrangement runs through it.
+    """
+    sets = RiskSets(*parts)
+    n, n_genes = centred.shape
+    strip = aligned_zeros(n, _LANES, sets.hazard)
+    sums = aligned_zeros(3, _LANES, sets.hazard)
+    score = np.empty((len(arrangements), n_genes), dtype=strip.dtype)
+    information = np.empty_like(score)
+    sum_of_squares = np.empty(n_genes, dtype=strip.dtype)
+    for first in range(0, n_genes, _LANES):
+        width = min(_LANES, n_genes - first)
+        for i in range(n):
+            for gene in range(width):
+                strip[i, gene] = centred[i, np.uint64(first + gene)]
+        for number in range(len(arrangements)):
+            _score_strip(strip, arrangements[number], sets, sums)
+            for gene in range(width):
+                score[number, np.uint64(first + gene)] = sums[0, gene]
+                information[number, np.uint64(first + gene)] = sums[1, gene]
+        for gene in range(width):
+            sum_of_squares[first + gene] = sums[2, gene]
+    return score, information, sum_of_squares
 
 
 class SurvivalScorer:
-    """Cox's score at no effect, with Breslow's handling of ties, and the root of its information.
-
-    It is used as `TwoClassScorer` is. A stratum's centred values add up to zero, so one running sum serves all strata.
-    """
+    """Cox's score at no effect, with Breslow's ties, and the root of its information. See `TwoClassScorer`."""
 
     def __init__(self, outcome: Outcome, strata: Ints, orders: Ints, precision: type = np.float64) -> None:
-        order, weights, hazard = _risk_sets(outcome, strata)
-        self._hazards: Floats = hazard.astype(precision)[orders]
-        self._residuals: Floats = (outcome.follow_up[1] - hazard).astype(precision)[orders]
-        n_turns = -(-len(order) // _ROWS_PER_TURN)
-        self._weights: Floats = np.zeros((n_turns, _ROWS_PER_TURN), dtype=precision)
-        self._weights.flat[: len(order)] = weights
+        order, self._sets = _risk_sets(outcome, strata, precision)
         holders = np.empty(orders.shape, dtype=np.uint32)
         np.put_along_axis(holders, orders, np.arange(len(order)), axis=1)
-        self._rows = holders.take(np.resize(order, self._weights.shape), axis=1)
+        self._arrangements = holders.take(order, axis=1)
 
     def __call__(self, centred: Floats) -> Scores:
-        x = centred.astype(self._weights.dtype, copy=False)
-        squares = x * x
-        information = self._hazards @ squares
-        information -= _squared_risk_set_sums(x, self._rows, self._weights)
-        return Scores(self._residuals @ x, _root(information, squares.sum(axis=0)))
+        score, information, sum_of_squares = _cox_scores(centred, self._arrangements, *self._sets)
+        return Scores(score, _root(information, sum_of_squares))
 
 
 def t_test(values: Floats, outcome: Outcome, strata: Ints) -> tuple[Floats, Floats]:

@@ -3,20 +3,17 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from typing import NamedTuple
 
 import numpy as np
 
-from steinermark.core.arrays import Bools, Floats, Ints
-from steinermark.core.cohort import Outcome
+from steinermark.core.arrays import Floats, Ints
 from steinermark.core.estimators import is_external, load_estimator
 from steinermark.core.kernels import kernel
 from steinermark.core.settings import Settings
-from steinermark.core.survival import kaplan_meier, risk_table
 from steinermark.modelling.classifiers.external import ExternalModel, fit_external, is_survival_model
+from steinermark.modelling.classifiers.inputs import RiskSets, Targets, Training
 from steinermark.modelling.classifiers.ridge import Problem, minimise
-from steinermark.modelling.classifiers.svm import solve_dual
+from steinermark.modelling.classifiers.svm import TOLERANCE, improve, intercept_range
 
 RIDGE_PER_FEATURE = 3.0
 """The prior belief that scores vary between patients with a variance of 1/3.
@@ -24,7 +21,7 @@ RIDGE_PER_FEATURE = 3.0
 The ridge is not cross-validated inside the training patients: they chose the genes, so that would favour
 too weak a ridge.
 """
-_FEATURES_PER_PASS = 4096
+_ROUGH_ROUNDS = 12
 _NEWTON_STEPS = 12
 
 
@@ -46,171 +43,47 @@ def absolute_risk(score: Floats, log_hazard: Floats | float) -> Floats:
     return -np.expm1(-np.exp(np.minimum(score + log_hazard, 10)))
 
 
-class Columns(NamedTuple):
-    mean: Floats
-    inverse_sd: Floats
-    inverse_range: Floats
-    """Both inverses are 0 for a constant column."""
-
-
-def _side_by_side(parts: list[Columns]) -> Columns:
-    return Columns(*(np.concatenate(statistic) for statistic in zip(*parts, strict=True)))
-
-
-@kernel
-def _describe(x: Floats) -> tuple[Floats, Floats, Floats]:
-    n, p = x.shape
-    first = x[0].copy()
-    low = x[0].copy()
-    high = x[0].copy()
-    total = np.zeros(p)
-    squares = np.zeros(p)
-    # Four rows at a time, so that the sums are read and written a quarter as often. Row 0 adds nothing, so it pads.
-    for i in range(0, n, 4):
-        a, b, c, d = x[i], x[(i + 1) * (i + 1 < n)], x[(i + 2) * (i + 2 < n)], x[(i + 3) * (i + 3 < n)]
-        for j in range(p):
-            low[j] = min(low[j], min(min(a[j], b[j]), min(c[j], d[j])))
-        for j in range(p):
-            high[j] = max(high[j], max(max(a[j], b[j]), max(c[j], d[j])))
-        for j in range(p):
-            of_a, of_b, of_c, of_d = a[j] - first[j], b[j] - first[j], c[j] - first[j], d[j] - first[j]
-            total[j] += (of_a + of_b) + (of_c + of_d)
-            squares[j] += (of_a * of_a + of_b * of_b) + (of_c * of_c + of_d * of_d)
-    inverse_sd, inverse_range = np.zeros(p), np.zeros(p)
-    for j in range(p):
-        if high[j] - low[j] > 1e-6 * max(abs(high[j]), abs(low[j]), 1e-6):
-            inverse_sd[j] = np.sqrt((n - 1) / (squares[j] - total[j] ** 2 / n))
-            inverse_range[j] = 1 / (np.float64(high[j]) - low[j])
-    return first + total / n, inverse_sd, inverse_range
-
-
-@kernel
-def _rescaled(x: Floats, mean: Floats, factor: Floats, first: int, end: int) -> Floats:
-    result = np.empty((len(x), end - first), dtype=np.float32)
-    mean = mean[first:end]
-    factor = factor[first:end]
-    for i in range(len(x)):
-        row = x[i, first:end]
-        scaled = result[i]
-        for j in range(len(row)):
-            scaled[j] = (row[j] - mean[j]) * factor[j]
-    return result
-
-
-class RiskSets(NamedTuple):
-    event: Floats
-    order: np.ndarray
-    deaths: Floats
-
-
-@dataclass(frozen=True)
-class Targets:
-    """The training patients' outcomes, labelled patients first, in the forms that the classifiers need."""
-
-    outcome: Outcome
-
-    @cached_property
-    def labels(self) -> Floats:
-        return self.outcome.label[self.outcome.labelled].astype(float)
-
-    @cached_property
-    def signs(self) -> Floats:
-        return 2 * self.labels - 1
-
-    @cached_property
-    def log_odds(self) -> float:
-        return float(np.log(self.labels.sum() / (len(self.labels) - self.labels.sum())))
-
-    @cached_property
-    def has_both_classes(self) -> bool:
-        return bool(0 < self.labels.sum() < len(self.labels))
-
-    @cached_property
-    def within_horizon(self) -> Bools:
-        return self.outcome.label == 1
-
-    @cached_property
-    def all_events(self) -> RiskSets:
-        return self._risk_sets(self.outcome.follow_up[1])
-
-    @cached_property
-    def early_events(self) -> RiskSets:
-        return self._risk_sets(self.within_horizon)
-
-    @cached_property
-    def survival_to_horizon(self) -> float:
-        return float(np.clip(kaplan_meier(self.outcome.follow_up[0], self.within_horizon).survival[-1], 1e-3, 0.999))
-
-    @cached_property
-    def _order(self) -> np.ndarray:
-        return np.argsort(-self.outcome.follow_up[0], kind="stable")
-
-    def _risk_sets(self, event: Bools) -> RiskSets:
-        _, events, at_risk = risk_table(self.outcome.follow_up[0], event)
-        deaths = np.zeros(len(event))
-        deaths[at_risk.astype(int) - 1] = events
-        return RiskSets(event.astype(float), self._order, deaths)
-
-
-@dataclass(frozen=True)
-class Training:
-    """One feature set of the training patients, in the order of `targets`."""
-
-    x: Floats
-    targets: Targets
-    settings: Settings
-    importance: Floats | None = None
-    """Each feature's prior standard deviation, relative to the ridge; by default all are alike."""
-    parts: tuple["Training", ...] = ()
-    """Where `x` joins other feature sets, those. What is known of them is not computed again."""
-
-    @cached_property
-    def labelled(self) -> Floats:
-        return self.x[: len(self.targets.labels)]
-
-    @cached_property
-    def labelled_columns(self) -> Columns:
-        if self.parts:
-            return _side_by_side([part.labelled_columns for part in self.parts])
-        return Columns(*_describe(self.labelled))
-
-    @cached_property
-    def columns(self) -> Columns:
-        if len(self.x) == len(self.labelled):
-            return self.labelled_columns
-        return _side_by_side([part.columns for part in self.parts]) if self.parts else Columns(*_describe(self.x))
-
-    @cached_property
-    def range_gram(self) -> Floats:
-        """The labelled patients' products, once each feature's range is 1. Those of joined features add up."""
-        if self.parts:
-            return reduce(np.add, (part.range_gram for part in self.parts))
-        mean, _, factor = self.labelled_columns
-        scaled = _rescaled(self.labelled, mean, factor, 0, min(_FEATURES_PER_PASS, len(mean)))
-        gram = scaled @ scaled.T
-        for first in range(_FEATURES_PER_PASS, len(mean), _FEATURES_PER_PASS):
-            scaled = _rescaled(self.labelled, mean, factor, first, min(first + _FEATURES_PER_PASS, len(mean)))
-            gram += scaled @ scaled.T
-        return gram
-
-    def penalised(self, x: Floats, sets: RiskSets, ridge: float | None = None) -> tuple[Floats, float, Floats]:
-        """Return the weights, the intercept and the scores of `x`."""
-        columns = self.columns if len(x) == len(self.x) else self.labelled_columns
-        factor = columns.inverse_sd if self.importance is None else columns.inverse_sd * self.importance
-        if ridge is None:
-            ridge = RIDGE_PER_FEATURE * max(int(np.count_nonzero(factor)), 1)
-        # So large a constant gives the intercept a curvature like the other weights'. Cox's loss has no intercept.
-        constant = 0.0 if len(sets.order) else np.sqrt(1 + 4 * ridge / len(x))
-        return minimise(Problem(x, columns.mean, factor, float(ridge), *sets, float(constant)))
+def _penalised(training: Training, sets: RiskSets, ridge: float | None = None) -> tuple[Floats, float, Floats]:
+    """Return the weights, the intercept and the scores of the patients in `sets`."""
+    n = len(sets.event)
+    columns = training.columns if n == len(training.targets) else training.labelled_columns
+    factor = columns.inverse_sd if training.importance is None else columns.inverse_sd * training.importance
+    if ridge is None:
+        ridge = RIDGE_PER_FEATURE * max(int(np.count_nonzero(factor)), 1)
+    # So large a constant gives the intercept a curvature like the other weights'. Cox's loss has no intercept.
+    constant = 0.0 if len(sets.order) else math.sqrt(1 + 4 * ridge / n)
+    return minimise(Problem(training.by_feature, columns.mean, factor, float(ridge), *sets, constant))
 
 
 def svm(training: Training) -> LinearModel:
-    """WEKA's SMO at its defaults: each feature's training range is scaled to 1, and C is 1."""
-    x = training.labelled
-    mean, _, factor = training.labelled_columns
-    alpha, intercept = solve_dual(training.range_gram, training.targets.signs)
-    weights = (alpha.astype(np.float32) @ x) * factor**2  # The multipliers sum to 0, so the means drop out.
-    return LinearModel(weights, intercept - float(mean @ weights))
+    """WEKA's SMO at its defaults: each feature's training range is scaled to 1, and C is 1.
+
+    A rough Gram matrix only guides the steps. Whether they have reached the optimum is judged on the features.
+    """
+    signs = training.targets.signs
+    x = training.x[: len(signs)]
+    columns = training.labelled_columns
+    alpha = np.zeros(len(signs))
+
+    def weights() -> Floats:
+        """The multipliers sum to 0, so the means drop out."""
+        return (alpha.astype(np.float32) @ x) * columns.inverse_range**2
+
+    miss = signs.astype(np.float32)
+    if training.rough_gram:
+        rough = training.rough_gram()
+        for _ in range(_ROUGH_ROUNDS):
+            improve(rough, signs, alpha, miss, TOLERANCE / 2)
+            found = weights()
+            miss = (signs - x @ found.astype(np.float32)).astype(np.float32)
+            lowest, highest = intercept_range(signs, alpha, miss)
+            if highest - lowest < TOLERANCE:
+                return LinearModel(found, (lowest + highest) / 2)
+        alpha[:] = 0
+        miss = signs.astype(np.float32)
+    improve(training.range_gram, signs, alpha, miss, TOLERANCE)
+    found = weights()
+    return LinearModel(found, sum(intercept_range(signs, alpha, miss)) / 2 - float(columns.mean @ found))
 
 
 def _logistic_cut(targets: Targets, settings: Settings) -> float:
@@ -221,7 +94,7 @@ def logistic(training: Training, *, fixed_ridge: bool = True) -> LinearModel:
     settings = training.settings
     ridge = 2 * settings.logistic_ridge if fixed_ridge and settings.logistic_ridge else None
     sets = RiskSets(training.targets.labels, np.empty(0, dtype=np.int64), np.empty(0))
-    weights, intercept, _ = training.penalised(training.labelled, sets, ridge)
+    weights, intercept, _ = _penalised(training, sets, ridge)
     cut = _logistic_cut(training.targets, settings)
     return LinearModel(weights, intercept - cut, log_odds=cut)
 
@@ -246,9 +119,7 @@ def _with_baseline_hazard(weights: Floats, scores: Floats, targets: Targets, set
 
 def cox(training: Training, *, to_horizon: bool = False) -> LinearModel:
     targets = training.targets
-    weights, intercept, scores = training.penalised(
-        training.x, targets.early_events if to_horizon else targets.all_events
-    )
+    weights, intercept, scores = _penalised(training, targets.early_events if to_horizon else targets.all_events)
     return _with_baseline_hazard(weights, scores - intercept, targets, training.settings)
 
 
@@ -292,5 +163,6 @@ def fit(classifier: str, training: Training) -> LinearModel | ExternalModel:
     if training.x.shape[1] == 0 or not targets.has_both_classes:
         return LinearModel(np.zeros(training.x.shape[1]))
     if is_external(classifier):
-        return fit_external(classifier, training.x, targets.outcome, 1 - targets.survival_to_horizon, training.settings)
+        x = np.ascontiguousarray(training.x[: len(targets)])
+        return fit_external(classifier, x, targets.outcome, 1 - targets.survival_to_horizon, training.settings)
     return CLASSIFIERS[classifier](training)

@@ -1,17 +1,21 @@
 """Ridge-penalised logistic and Cox regression, by one limited-memory quasi-Newton method."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from steinermark.core.arrays import Floats, Ints
 from steinermark.core.kernels import kernel, step
+from steinermark.core.lanes import add_product, load, repeat, store, sum_of
 
-_MEMORY = 4
+_LANES = 8
+_MEMORY = 8
 _TOLERANCE = 1e-5
 _MOST_STEPS = 300
 _LONGEST_STEP = 100.0
 _SHORTEST_STEP = 1e-12
+
+Rows = tuple[Floats, Floats, Floats, Floats]
 
 
 @step
@@ -49,29 +53,61 @@ def _add(target: Floats, factor: float | np.float32, source: Floats) -> None:
         target[i] += factor * source[i]
 
 
-@kernel
-def _quasi_newton_step(gradient: Floats, moves: Floats, turns: Floats, curvature: Floats, taken: int) -> Floats:
-    """Return the L-BFGS direction, from the last moves and the turns of the gradient that they caused."""
-    direction = -gradient
-    share = np.empty(_MEMORY)
+@step
+def _set(target: Floats, factor: np.float32, source: Floats) -> None:
+    for i in range(len(target)):
+        target[i] = factor * source[i]
+
+
+@step
+def _dot(a: Floats, b: Floats, n: int) -> float:
+    """Return the product of the first n entries."""
+    whole = n - n % _LANES
+    sums = repeat(a.dtype.type(0), _LANES)
+    for i in range(0, whole, _LANES):
+        sums = add_product(sums, load(a, i, _LANES), load(b, i, _LANES))
+    total = np.float64(sum_of(sums))
+    for i in range(whole, n):
+        total += a[i] * b[i]
+    return total
+
+
+class History(NamedTuple):
+    """The last moves, and the turns of the gradient that they caused. Move number `k` is in row `k % _MEMORY`."""
+
+    moves: Floats
+    turns: Floats
+    curvature: Floats
+    share: Floats
+    """Room for a number for each."""
+
+
+@step
+def _quasi_newton_step(history: History, taken: int, size: int, least_scale: float, direction: Floats) -> None:
+    """Turn the steepest direction into that of L-BFGS."""
+    moves, turns, curvature, share = history
     oldest = max(taken - _MEMORY, 0)
     newest = (taken - 1) % _MEMORY
     for age in range(taken - 1, oldest - 1, -1):
         k = age % _MEMORY
-        share[k] = np.dot(moves[k], direction) / curvature[k]
+        share[k] = _dot(moves[k], direction, size) / curvature[k]
         _add(direction, np.float32(-share[k]), turns[k])
-    direction *= np.float32(curvature[newest] / np.dot(turns[newest], turns[newest]))
+    scale = max(curvature[newest] / _dot(turns[newest], turns[newest], size), least_scale)
+    _set(direction, np.float32(scale), direction)
     for age in range(oldest, taken):
         k = age % _MEMORY
-        _add(direction, np.float32(share[k] - np.dot(turns[k], direction) / curvature[k]), moves[k])
-    return direction
+        _add(direction, np.float32(share[k] - _dot(turns[k], direction, size) / curvature[k]), moves[k])
 
 
 class Problem(NamedTuple):
-    """Minimise the loss plus ridge / 2 times the squared weights of `(x - mean) * factor`."""
+    """Minimise the loss plus ridge / 2 times the squared weights of `(x - mean) * factor`.
+
+    A vector holds an entry for each feature, one for the intercept, and then the scores that those give the patients.
+    Sums of vectors so carry their scores along, and only a new gradient needs a reading of `x`.
+    """
 
     x: Floats
-    """Single precision, which halves the time: each step is bound by reading it."""
+    """Features by patients, of whom the first `len(event)` are read. Single precision halves the time to read it."""
     mean: Floats
     factor: Floats
     ridge: float
@@ -83,86 +119,145 @@ class Problem(NamedTuple):
     """The feature whose weight, the last and unpenalised one, is the intercept."""
 
 
-@kernel
-def _loss(problem: Problem, eta: Floats, slope: Floats) -> float:
+@step
+def _loss(problem: Problem, eta: Floats, slope: Floats, steps: Floats) -> float:
     """Return the loss at the patients' scores, and write its derivatives to `slope`."""
     if len(problem.order) == 0:
         return _logistic_loss(eta, problem.event, slope)
-    return _cox_loss(eta, problem.event, problem.order, problem.deaths, slope, np.empty(len(eta)))
+    return _cox_loss(eta, problem.event, problem.order, problem.deaths, slope, steps)
 
 
-@kernel
-def _gradient(problem: Problem, u: Floats, slope: Floats) -> Floats:
-    gradient = np.empty(len(u), dtype=np.float32)
-    total = slope.sum()
-    along = np.dot(slope.astype(np.float32), problem.x)
-    for j in range(len(u) - 1):
-        gradient[j] = (along[j] - total * problem.mean[j]) * problem.factor[j] + problem.ridge * u[j]
-    gradient[-1] = total * problem.constant
-    return gradient
+@step
+def _four_rows(x: Floats, first: int, quarter: int) -> Rows:
+    """Return a row of each quarter of `x`, so that memory is read in four long runs. The last row pads."""
+    last = len(x) - 1
+    a, b, c, d = first, first + quarter, first + 2 * quarter, first + 3 * quarter
+    return x[min(a, last)], x[min(b, last)], x[min(c, last)], x[min(d, last)]
 
 
-@kernel
-def _unscale(problem: Problem, u: Floats) -> tuple[Floats, float]:
-    weights = u[:-1] * problem.factor
-    return weights, u[-1] * problem.constant - np.dot(problem.mean, weights)
+@step
+def _sweep(new: Rows, slope: Floats, old: Rows, weights: Floats, scores: Floats) -> tuple[float, float, float, float]:
+    """Return the new rows' products with the slope. While they arrive from memory, add the old rows to the scores."""
+    whole = len(slope) - len(slope) % _LANES
+    a = b = c = d = repeat(np.float32(0), _LANES)
+    of_a, of_b = repeat(weights[0], _LANES), repeat(weights[1], _LANES)
+    of_c, of_d = repeat(weights[2], _LANES), repeat(weights[3], _LANES)
+    for i in range(0, whole, _LANES):
+        own = load(slope, i, _LANES)
+        a = add_product(a, own, load(new[0], i, _LANES))
+        b = add_product(b, own, load(new[1], i, _LANES))
+        c = add_product(c, own, load(new[2], i, _LANES))
+        d = add_product(d, own, load(new[3], i, _LANES))
+        added = add_product(of_a * load(old[0], i, _LANES), of_b, load(old[1], i, _LANES))
+        added = add_product(add_product(added, of_c, load(old[2], i, _LANES)), of_d, load(old[3], i, _LANES))
+        store(scores, i, load(scores, i, _LANES) + added)
+    along_a, along_b, along_c, along_d = sum_of(a), sum_of(b), sum_of(c), sum_of(d)
+    for i in range(np.uint64(whole), np.uint64(len(slope))):
+        along_a += slope[i] * new[0][i]
+        along_b += slope[i] * new[1][i]
+        along_c += slope[i] * new[2][i]
+        along_d += slope[i] * new[3][i]
+        scores[i] += weights[0] * old[0][i] + weights[1] * old[1][i] + weights[2] * old[2][i] + weights[3] * old[3][i]
+    return along_a, along_b, along_c, along_d
 
 
-@kernel
+@step
+def _gradient(problem: Problem, u: Floats, slope: Floats, room: Floats, gradient: Floats) -> None:
+    """Write the gradient with its scores. Four features at a time give both, so `x` is read from memory once."""
+    p = len(problem.x)
+    weights = room[:4]
+    single = room[4:]
+    scores = gradient[p + 1 :]
+    total = 0.0
+    for i in range(len(slope)):
+        total += slope[i]
+        single[i] = slope[i]
+        scores[i] = 0
+    gradient[p] = total * problem.constant
+    intercept = gradient[p] * problem.constant
+    weights[:] = 0
+    quarter = (p + 3) // 4
+    old = _four_rows(problem.x, 0, quarter)
+    for first in range(quarter + 1):
+        new = _four_rows(problem.x, first, quarter)
+        along = _sweep(new, single, old, weights, scores)
+        old = new
+        for k in range(4):
+            j = np.uint64(first + k * quarter)
+            weights[k] = 0
+            if first < quarter and j < p:
+                gradient[j] = (along[k] - total * problem.mean[j]) * problem.factor[j] + problem.ridge * u[j]
+                weights[k] = gradient[j] * problem.factor[j]
+                intercept -= weights[k] * problem.mean[j]
+    for i in range(len(scores)):
+        scores[i] += intercept
+
+
+@step
 def _line_search(
-    problem: Problem, u: Floats, direction: Floats, eta: Floats, change: Floats, slope: Floats, loss: float
+    problem: Problem, u: Floats, direction: Floats, slope: Floats, loss: float, steps: Floats
 ) -> tuple[float, float]:
-    """Move `eta` along `change`, and return the step's length and the new loss. `slope` follows.
+    """Move `u` along the direction, and return the step's length and the new loss. `slope` follows.
 
     A secant lands near the line's lowest point, which saves far more reading of `x` than it costs.
     """
-    across = problem.ridge * np.dot(u[:-1], direction[:-1])
-    squared = problem.ridge * np.dot(direction[:-1], direction[:-1])
-    descent = np.dot(slope, change) + across
+    p = len(problem.x)
+    eta = u[p + 1 :]
+    change = direction[p + 1 :]
+    across = problem.ridge * _dot(u, direction, p)
+    squared = problem.ridge * _dot(direction, direction, p)
+    descent = _dot(slope, change, len(slope)) + across
     _add(eta, 1.0, change)
-    _loss(problem, eta, slope)
-    bend = np.dot(slope, change) + across + squared - descent
+    _loss(problem, eta, slope, steps)
+    bend = _dot(slope, change, len(slope)) + across + squared - descent
     length = min(-descent / bend, _LONGEST_STEP) if bend > 0 and descent < 0 else 1.0
     _add(eta, length - 1, change)
     while True:
-        value = _loss(problem, eta, slope)
+        value = _loss(problem, eta, slope, steps)
         rise = value - loss + length * across + length**2 * squared / 2
         if rise <= 1e-4 * length * descent or length < _SHORTEST_STEP:
+            _add(u[: p + 1], length, direction)
             return length, value
         length /= 2
         _add(eta, -length, change)
 
 
-@kernel
 def minimise(problem: Problem) -> tuple[Floats, float, Floats]:
-    """Return the weights and intercept for `x` itself, and its scores. Each step reads `x` twice."""
-    n, p = problem.x.shape
-    u = np.zeros(p + 1)
-    eta = np.zeros(n)
+    """Return the weights and intercept for `x` itself, and its scores. Each step reads `x` once."""
+    return _minimise(*problem)  # Numba is slow to find the type of a named tuple.
+
+
+@kernel
+def _minimise(*parts: Any) -> tuple[Floats, float, Floats]:
+    problem = Problem(*parts)
+    p = len(problem.x)
+    n = len(problem.event)
+    u = np.zeros(p + 1 + n)
+    gradient = np.empty(len(u), dtype=np.float32)
+    direction = np.empty_like(gradient)
+    moves = np.empty((_MEMORY, len(u)), dtype=np.float32)
+    history = History(moves, np.empty_like(moves), np.empty(_MEMORY), np.empty(_MEMORY))
     slope = np.empty(n)
-    curvature = np.empty(_MEMORY)
-    moves = np.empty((_MEMORY, p + 1), dtype=np.float32)
-    turns = np.empty((_MEMORY, p + 1), dtype=np.float32)
-    loss = _loss(problem, eta, slope)
-    gradient = _gradient(problem, u, slope)
-    enough = _TOLERANCE**2 * np.dot(gradient, gradient)
-    direction = gradient.astype(np.float64) * (-1 / (2 * problem.ridge + n / 4))
+    steps = np.empty(n)
+    room = np.empty(4 + n, dtype=np.float32)
+    loss = _loss(problem, u[p + 1 :], slope, steps)
+    _gradient(problem, u, slope, room, gradient)
+    enough = _TOLERANCE**2 * _dot(gradient, gradient, p + 1)
+    least_scale = 1 / (problem.ridge + n / 4)  # Most directions curve no more than a single feature does.
+    _set(direction, np.float32(-least_scale / 2), gradient)
     for taken in range(_MOST_STEPS):
-        if np.dot(gradient, gradient) <= enough:
+        if _dot(gradient, gradient, p + 1) <= enough:
             break
-        weights, intercept = _unscale(problem, direction)
-        change = np.dot(problem.x, weights.astype(np.float32)).astype(np.float64) + intercept
-        length, loss = _line_search(problem, u, direction, eta, change, slope, loss)
-        _add(u, length, direction)
-        fresh = _gradient(problem, u, slope)
+        length, loss = _line_search(problem, u, direction.astype(np.float64), slope, loss, steps)
         k = taken % _MEMORY
-        for j in range(p + 1):
-            moves[k, j] = length * direction[j]
-            turns[k, j] = fresh[j] - gradient[j]
-        gradient = fresh
-        curvature[k] = np.dot(moves[k], turns[k])
-        if curvature[k] <= 0 or length < _SHORTEST_STEP:  # rounding has taken over
+        _set(history.moves[k], np.float32(length), direction)
+        _set(history.turns[k], np.float32(-1), gradient)
+        _gradient(problem, u, slope, room, gradient)
+        _add(history.turns[k], np.float32(1), gradient)
+        history.curvature[k] = _dot(history.moves[k], history.turns[k], p + 1)
+        if history.curvature[k] <= 0 or length < _SHORTEST_STEP:  # rounding has taken over
             break
-        direction = _quasi_newton_step(gradient, moves, turns, curvature, taken + 1).astype(np.float64)
-    weights, intercept = _unscale(problem, u)
-    return weights, intercept, eta
+        _set(direction, np.float32(-1), gradient)
+        _quasi_newton_step(history, taken + 1, p + 1, least_scale, direction)
+    weights = u[:p] * problem.factor
+    return weights, u[p] * problem.constant - _dot(problem.mean, weights, p), u[p + 1 :]

@@ -5,8 +5,13 @@ import numpy as np
 from steinermark.core.arrays import Floats, Ints
 from steinermark.core.kernels import kernel, step
 
+TOLERANCE = 1e-3
 _COST = 1.0
-_TOLERANCE = 1e-3
+_OVERSHOOT = 1.5
+"""A step is this many times as long as the way to the lowest point on its line.
+
+Any factor below 2 converges, and one near this halves the number of steps.
+"""
 _BARRED = np.float32(-np.inf)
 _TINY = np.float32(1e-12)
 
@@ -26,28 +31,45 @@ def _place_of(keys: Ints, wanted: np.int32) -> int:
     return int(place)
 
 
-@kernel
-def solve_dual(gram: Floats, sign: Floats) -> tuple[Floats, float]:
-    """Return each patient's signed multiplier, and the intercept.
+@step
+def _bars(sign: float, alpha: float) -> tuple[np.float32, np.float32]:
+    """For rising and for falling, return 0 if the multiplier has room, and minus infinity if it has none."""
+    can_rise = alpha < max(sign, 0.0) * _COST - 1e-12
+    can_fall = alpha > min(sign, 0.0) * _COST + 1e-12
+    return np.float32(0) if can_rise else _BARRED, np.float32(0) if can_fall else _BARRED
 
-    `miss` is each patient's sign less its fitted value. The multipliers sum to 0 throughout, and are
-    optimal once no patient whose multiplier can rise has a larger miss than one whose multiplier can fall.
+
+@kernel
+def intercept_range(sign: Floats, alpha: Floats, miss: Floats) -> tuple[float, float]:
+    """Return the lowest miss whose multiplier can fall, and the highest whose multiplier can rise.
+
+    The multipliers are optimal once the second is no larger than the first. The intercept lies between the two.
+    """
+    lowest = np.inf
+    highest = -np.inf
+    for k in range(len(sign)):
+        rising, falling = _bars(sign[k], alpha[k])
+        lowest = min(lowest, miss[k] - falling)
+        highest = max(highest, miss[k] + rising)
+    return lowest, highest
+
+
+@kernel
+def improve(gram: Floats, sign: Floats, alpha: Floats, miss: Floats, tolerance: float) -> None:
+    """Move the patients' signed multipliers, whose sum stays 0, until they are optimal within the tolerance.
+
+    `miss` is each patient's sign less its fitted value, and follows the multipliers.
     """
     n = len(sign)
-    alpha = np.zeros(n)
-    miss = sign.astype(np.float32)
     diagonal = np.empty(n, dtype=np.float32)
-    # Each is 0 where the multiplier has room, and minus infinity where it has none.
     rising = np.empty(n, dtype=np.float32)
     falling = np.empty(n, dtype=np.float32)
     keys = np.empty(n, dtype=np.int32)
     for k in range(n):
         diagonal[k] = gram[k, k]
-        rising[k] = 0 if sign[k] > 0 else _BARRED
-        falling[k] = 0 if sign[k] < 0 else _BARRED
+        rising[k], falling[k] = _bars(sign[k], alpha[k])
     i = j = 0
     move = np.float32(0)
-    highest = lowest = np.float32(0)
     for _ in range(1000 * n + 10_000):
         for k in range(n):
             miss[k] -= move * (gram[i, k] - gram[j, k])
@@ -66,17 +88,15 @@ def solve_dual(gram: Floats, sign: Floats) -> tuple[Floats, float]:
             keys[k] = np.float32(gap * gap / curvature).view(np.int32)
             best = max(best, keys[k])
             widest = max(widest, np.float32(gap).view(np.int32))
-        if widest < np.float32(_TOLERANCE).view(np.int32):
+        if widest < np.float32(tolerance).view(np.int32):
             break
         j = _place_of(keys, best)
 
         room = min(max(sign[i], 0.0) * _COST - alpha[i], alpha[j] - min(sign[j], 0.0) * _COST)
-        length = min((highest - miss[j]) / max(diagonal[i] + diagonal[j] - 2 * gram[i, j], 1e-12), room)
+        to_lowest = (highest - miss[j]) / max(diagonal[i] + diagonal[j] - 2 * gram[i, j], 1e-12)
+        length = min(_OVERSHOOT * to_lowest, room)
         alpha[i] += length
         alpha[j] -= length
         move = np.float32(length)
         for k in (i, j):
-            rising[k] = 0 if alpha[k] < max(sign[k], 0.0) * _COST - 1e-12 else _BARRED
-            falling[k] = 0 if alpha[k] > min(sign[k], 0.0) * _COST + 1e-12 else _BARRED
-    lowest = (miss - falling).min()
-    return alpha, (float(highest) + float(lowest)) / 2
+            rising[k], falling[k] = _bars(sign[k], alpha[k])
