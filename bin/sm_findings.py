@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Find a study's candidate genes and modules on one network, and count what holds in each cohort left out."""
 
-from steinermark.analysis.findings import study_network_findings
 from steinermark.app import task
+from steinermark.analysis.findings import study_network_findings
 from steinermark.core.cohort import Cohort
 from steinermark.core.gene_sets import GeneSets
 from steinermark.core.settings import Settings

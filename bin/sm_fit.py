@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Fit a source's models on one network, once for all the cohorts that they are tested in."""
 
-from steinermark.analysis.prediction import fit_source
 from steinermark.app import task
+from steinermark.analysis.prediction import fit_source
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Discovery, Priors, Source
 from steinermark.discovery.seeds.choose import Seeds

@@ -3,9 +3,9 @@
 
 from pathlib import Path
 
+from steinermark.app import task
 from steinermark.analysis.prediction import fit_source, priors_without_network, unavailable_feature_sets
 from steinermark.analysis.study import train_cohort
-from steinermark.app import task
 from steinermark.core.cohort import Cohort
 from steinermark.core.gene_list import GeneList
 from steinermark.core.gene_sets import GeneSets

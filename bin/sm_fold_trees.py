@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Choose seeds and grow trees on the training patients of one chunk of the folds."""
 
-from steinermark.analysis.discovery import grow_fold_trees
 from steinermark.app import task
+from steinermark.analysis.discovery import grow_fold_trees
 from steinermark.core.cohort import Cohort
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Priors

@@ -3,11 +3,11 @@
 
 from collections.abc import Iterable
 
+from steinermark.app import task
 from steinermark.analysis.prediction import (
     leave_one_out,
     priors_without_network,
 )
-from steinermark.app import task
 from steinermark.core.cohort import Cohort
 from steinermark.core.gene_list import GeneList
 from steinermark.core.gene_sets import GeneSets

@@ -3,8 +3,8 @@
 
 from pathlib import Path
 
-from steinermark.analysis.study import match_study
 from steinermark.app import task
+from steinermark.analysis.study import match_study
 from steinermark.core.cohort import Cohort
 from steinermark.io import store
 from steinermark.modelling.pooling import pooled_bytes

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Fit and test one chunk of the folds of nested cross-validation, on one network or on none."""
 
-from steinermark.analysis.prediction import cross_validate, priors_without_network
 from steinermark.app import task
+from steinermark.analysis.prediction import cross_validate, priors_without_network
 from steinermark.core.cohort import Cohort
 from steinermark.core.gene_list import GeneList
 from steinermark.core.gene_sets import GeneSets

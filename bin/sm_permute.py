@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Rerun seeds and trees for one chunk of the permutations."""
 
-from steinermark.analysis.discovery import permute
 from steinermark.app import task
+from steinermark.analysis.discovery import permute
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Priors, Source
 from steinermark.discovery.seeds.choose import Seeds

@@ -3,8 +3,8 @@
 
 from itertools import chain
 
-from steinermark.analysis.discovery import pool_trees
 from steinermark.app import task
+from steinermark.analysis.discovery import pool_trees
 from steinermark.core.gene_sets import GeneSets
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Discovery, Priors, Selection, Source

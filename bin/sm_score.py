@@ -4,8 +4,8 @@
 from itertools import chain
 from pathlib import Path
 
-from steinermark.analysis.prediction import score_predictions
 from steinermark.app import task
+from steinermark.analysis.prediction import score_predictions
 from steinermark.core.cohort import Cohort
 from steinermark.core.settings import Settings
 from steinermark.evaluation.predictions import Predictions

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Score one cohort's genes with their permutations, and test it for signal and pathways."""
 
-from steinermark.analysis.findings import score_genes
 from steinermark.app import task
+from steinermark.analysis.findings import score_genes
 from steinermark.core.gene_sets import GeneSets
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Source

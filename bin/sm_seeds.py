@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Choose one cohort's seeds in one network."""
 
-from steinermark.analysis.discovery import find_seeds
 from steinermark.app import task
+from steinermark.analysis.discovery import find_seeds
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Priors, Source
 from steinermark.io import store

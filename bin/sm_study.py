@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Pool a study's pathways, and set its cohorts and networks side by side."""
 
-from steinermark.analysis.study import compare_cohorts
 from steinermark.app import task
+from steinermark.analysis.study import compare_cohorts
 from steinermark.core.cohort import Cohort
 from steinermark.core.gene_sets import GeneSets
 from steinermark.core.settings import Settings

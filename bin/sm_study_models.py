@@ -4,8 +4,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from steinermark.analysis.study import train_study
 from steinermark.app import task
+from steinermark.analysis.study import train_study
 from steinermark.core.cohort import Cohort
 from steinermark.core.gene_list import GeneList
 from steinermark.core.settings import Settings

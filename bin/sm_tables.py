@@ -4,8 +4,8 @@
 import shutil
 from pathlib import Path
 
-from steinermark.analysis.conclusions import conclude
 from steinermark.app import task
+from steinermark.analysis.conclusions import conclude
 from steinermark.io.parts import FILES, assemble, write_parts
 from steinermark.io.predictions_join import join_predictions
 from steinermark.io.results import write_tables

@@ -3,12 +3,12 @@
 
 from collections.abc import Iterable
 
+from steinermark.app import task
 from steinermark.analysis.prediction import (
     Handover,
     priors_without_network,
     transfer_to,
 )
-from steinermark.app import task
 from steinermark.core.cohort import Cohort
 from steinermark.core.gene_list import GeneList
 from steinermark.core.gene_sets import GeneSets

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Grow one chunk of a cohort's Steiner trees."""
 
-from steinermark.analysis.discovery import grow_trees
 from steinermark.app import task
+from steinermark.analysis.discovery import grow_trees
 from steinermark.core.settings import Settings
 from steinermark.discovery.discovery import Priors
 from steinermark.discovery.seeds.choose import Seeds

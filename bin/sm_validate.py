@@ -4,8 +4,8 @@
 from itertools import chain
 from pathlib import Path
 
-from steinermark.analysis.study import validate_study
 from steinermark.app import task
+from steinermark.analysis.study import validate_study
 from steinermark.core.cohort import Cohort
 from steinermark.core.settings import Settings
 from steinermark.evaluation.validation.rivals import Rival

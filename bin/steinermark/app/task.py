@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import gc
 import inspect
 import json
 import os
@@ -14,6 +15,10 @@ from typing import Any, get_args, get_origin
 from steinermark.core.errors import INPUT_ERROR_EXIT, InputError
 from steinermark.core.settings import Settings
 from steinermark.io import store
+
+# A script imports this module first. Its other imports make many objects and no garbage, and looking for some among
+# them would add a sixth to a short task.
+gc.set_threshold(200_000)
 
 _OPTIONS: dict[object, dict[str, Any]] = {
     Path: {"type": Path, "required": True},

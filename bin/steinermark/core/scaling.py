@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from steinermark.core.arrays import Floats, Ints, Names, locate
+from steinermark.core.arrays import Floats, Ints, Names, locate, locate_again
 from steinermark.core.cohort import Matrix
 from steinermark.core.kernels import as_tuple, kernel
 
@@ -120,6 +120,8 @@ class ScaledMatrix:
     rows: Ints
     scaling: Scaling
     is_tdm: bool = False
+    is_read_often: bool = False
+    """Whether so many sets of columns will be asked for that all are best standardised at once."""
 
     @classmethod
     def from_matrix(cls, matrix: Matrix, *, is_tdm: bool = False) -> Self:
@@ -133,7 +135,7 @@ class ScaledMatrix:
 
     def measured(self, genes: Names) -> Ints:
         """Return the columns of those of the genes that are measured."""
-        columns = locate(genes, self.scaling.columns)
+        columns = locate_again(genes, self.scaling.columns)
         return columns[columns >= 0]
 
     def _scaled(self, columns: Ints, factor: Floats, offset: Floats) -> Floats:
@@ -143,7 +145,13 @@ class ScaledMatrix:
 
     def standardised(self, columns: Ints) -> Floats:
         """Return rows by columns. A column's values lie together in memory, as the models and the walk read them."""
+        if self.is_read_often:
+            return self._all_standardised.T[columns].T
         return self._scaled(columns, self._factor[columns], np.zeros(len(columns)))
+
+    @cached_property
+    def _all_standardised(self) -> Floats:
+        return self._scaled(np.arange(len(self._factor)), self._factor, np.zeros(len(self._factor)))
 
     def signal(self, columns: Ints) -> Floats:
         """Return values that can be added across genes: TDM scores as they are, all others standardised."""

@@ -34,7 +34,7 @@ def _weight_below(scores: Floats, by_score: Ints, stratum: Ints, level: Ints, of
     n = len(stratum)
     result = np.zeros(scores.shape)
     rank = np.zeros(n, dtype=np.int64)
-    n_ranks = np.zeros(stratum.max() + 1, dtype=np.int64)
+    n_ranks = np.zeros(max(stratum) + 1, dtype=np.int64)
     highest = np.zeros(len(n_ranks))
     tree = np.zeros(n + 1)
     at_rank = np.zeros(n + 1)

@@ -44,6 +44,7 @@ def gene_transfer(
         folds: list[list[Fold]] = [[] for _ in discoveries]
         for repeat, fold, is_test in held_out_folds(cohort, settings, numbers):
             split = Split.within(cohort, is_test, draw=(repeat, fold))
+            split = replace(split, genes=replace(split.genes, is_read_often=len(discoveries) > 2))
             rows = np.flatnonzero(~shared)[is_test]
             for discovery, own, results in zip(discoveries, wanted, folds, strict=True):
                 results.append(Fold.from_fits(repeat, fold, rows, split.fit(discovery, own)))

@@ -24,7 +24,7 @@ class Scores(NamedTuple):
 @kernel
 def _centre(values: Floats, strata: Ints, columns: Ints) -> Floats:
     centred = np.empty((len(values), len(columns)))
-    means = np.zeros((strata.max() + 1, len(columns)))
+    means = np.zeros((max(strata) + 1, len(columns)))
     counts = np.zeros_like(means)
     for i in range(len(values)):
         row = centred[i]

@@ -101,7 +101,7 @@ def logistic(training: Training, *, fixed_ridge: bool = True) -> LinearModel:
 
 @kernel
 def _log_baseline(scores: Floats, order: Ints, deaths: Floats) -> float:
-    highest = scores.max()
+    highest = max(scores)
     at_risk = baseline = 0.0
     for position in range(len(order)):
         at_risk += np.exp(scores[order[position]] - highest)
