@@ -2,6 +2,8 @@
 """Test one cohort with models of all the study's other cohorts, which are pooled once for all the networks."""
 
 from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
 
 from steinermark.app import task
 from steinermark.analysis.prediction import (
@@ -18,7 +20,7 @@ from steinermark.io import store
 
 
 def main(
-    cohort: Cohort,
+    cohort: Path,
     others: Iterable[Cohort],
     networks: list[Priors],
     sets: dict[str, GeneSets] | None,
@@ -27,7 +29,7 @@ def main(
     settings: Settings,
 ) -> None:
     all_priors = [priors_without_network(sets, assayable), *networks]
-    store.save("predictions.npz", leave_one_out(cohort, others, matches, all_priors, settings))
+    store.save("predictions.npz", leave_one_out(partial(store.load, cohort), others, matches, all_priors, settings))
 
 
 if __name__ == "__main__":

@@ -36,5 +36,5 @@ def transfers(test, sources, priors, settings):
         handovers = [prediction.fit_source(Discovery(source, each, settings)) for source in sources]
         chunks += prediction.transfer_to(test, handovers, cohorts, matches, each, settings, folds)
     if "leave_one_out" in settings.protocols:
-        chunks += prediction.leave_one_out(test, cohorts, matches, _both(priors), settings)
+        chunks += prediction.leave_one_out(lambda: test, cohorts, matches, _both(priors), settings)
     return _joined(chunks, settings)

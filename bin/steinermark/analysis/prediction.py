@@ -1,7 +1,7 @@
 """Predictions for one test cohort, and their measures. `Priors.none` selects the recipes that use no network."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -91,9 +91,13 @@ def transfer_to(
 
 
 def leave_one_out(
-    test: Cohort, others: Iterable[Cohort], matches: Matches, all_priors: Sequence[Priors], settings: Settings
+    read_test: Callable[[], Cohort],
+    others: Iterable[Cohort],
+    matches: Matches,
+    all_priors: Sequence[Priors],
+    settings: Settings,
 ) -> list[Predictions]:
-    return transfer.leave_one_out(test, others, matches, all_priors, settings)
+    return transfer.leave_one_out(read_test, others, matches, all_priors, settings)
 
 
 class Scored(NamedTuple):

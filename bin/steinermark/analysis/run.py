@@ -130,7 +130,7 @@ class StudyRun:
             ]
             chunks += prediction.transfer_to(test, handovers, others, self.matches, priors, settings, self._folds)
         if "leave_one_out" in settings.protocols:
-            chunks += prediction.leave_one_out(test, others, self.matches, all_priors, settings)
+            chunks += prediction.leave_one_out(lambda: test, others, self.matches, all_priors, settings)
         scored = prediction.score_predictions(test, chunks, list(self.trees), settings)
         self.outputs.parts.append(scored.tables)
         self.outputs.predictions.append((test, scored.kept))

@@ -1,7 +1,7 @@
 """The protocols that test one cohort with what other cohorts teach."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -119,10 +119,21 @@ def model_transfer(
 
 
 def leave_one_out(
-    test: Cohort, others: Iterable[Cohort], matches: Matches, all_priors: Sequence[Priors], settings: Settings
+    read_test: Callable[[], Cohort],
+    others: Iterable[Cohort],
+    matches: Matches,
+    all_priors: Sequence[Priors],
+    settings: Settings,
 ) -> list[Predictions]:
-    """Pool the other cohorts once, less the patients whom the test cohort has too, and fit on each network."""
-    training = matches.distinct([other for other in others if can_transfer(other.measures, test)], held_out=test)
+    """Pool the other cohorts once, less the patients whom the test cohort has too, and fit on each network.
+
+    The test cohort is read again at the end, so that it takes no memory beside the pooled patients.
+    """
+    test = read_test()
+    if len(test) < FEWEST_PATIENTS:
+        return []
+    test = test.take(np.zeros(len(test), dtype=bool))
+    training = matches.distinct([other for other in others if other.is_like(test)], held_out=test)
     if not training:
         return []
     pooled = pool(training, OTHERS)
@@ -134,6 +145,7 @@ def leave_one_out(
         sweep = size_sweep(wanted, settings) if settings.sweep_repeats else []
         fitted.append((SourceModels.fit(pooled, discovery, [*sweep, *wanted]), len(sweep), priors))
     del pooled, discovery
+    test = read_test()
     none = np.zeros(len(test), dtype=bool)
     results: list[Predictions] = []
     for models, n_swept, priors in fitted:

@@ -9,7 +9,7 @@ from steinermark.core.arrays import Floats
 from steinermark.core.kernels import kernel, step
 from steinermark.core.lanes import highest_of, load, lowest_of, repeat, sum_of
 
-FEATURES_PER_PASS = 4096
+FEATURES_PER_PASS = 2048
 _LANES = 8
 
 
