@@ -150,10 +150,20 @@ SOUND = "gene\tS0\tS1\n" + "MYC\t1\t2\n" * 150
         ("TEXT_BYTES", f"#{'c' * 999}\n" * 200 + SOUND),
         ("TEXT_BYTES", SOUND + f"#{'c' * 999}\n" * 200),
         ("TEXT_BYTES", SOUND + f"{'T' * 999}\t1\t2\n" * 200),
+        ("LONG_CELL_BYTES", '"gene\n' + f"{'a' * 999}\n" * 200),
         ("COLUMNS", "a\t" * 20_000 + "\n" + SOUND),
         ("MATRIX_ROWS", SOUND + "\n" * 200_000),
     ],
-    ids=["a late line", "comments", "long comments", "late comments", "long ids", "columns", "empty lines"],
+    ids=[
+        "a late line",
+        "comments",
+        "long comments",
+        "late comments",
+        "long ids",
+        "long cells",
+        "columns",
+        "empty lines",
+    ],
 )
 def test_text_past_a_limit_is_refused_wherever_it_stands(limit, text, write, cohort_of, monkeypatch):
     smaller = getattr(limits, limit)._replace(most=10_000)

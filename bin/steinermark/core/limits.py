@@ -27,5 +27,6 @@ COLUMNS = Limit(2_000_000, "cells in a row", "Check that this is the right file.
 COMMENT_LINES = Limit(100_000, "comments and empty lines", "Check that this is the right file.")
 TABLE_CELLS = Limit(10_000_000, "cells", "Keep only the columns that are needed.")
 TEXT_BYTES = Limit(200_000_000, "bytes of text", "Check that this is the right file.")
+LONG_CELL_BYTES = Limit(800_000_000, "bytes in very long cells", "Check that this is the right file.")
 UNPACKED_BYTES = Limit(800_000_000, "bytes once unpacked", "Save it as TSV or Parquet, without gzip.")
 WORKBOOK_BYTES = Limit(200_000_000, "bytes in a workbook", "Save it as TSV or Parquet.")

@@ -121,6 +121,11 @@ def row_batches(rows: Iterable[Row], columns: Sequence[int]) -> Iterator[Batch]:
         yield [pa.array([row[column] for row in chunk], pa.string()) for column in columns]
 
 
+def _check_long_cells(table: Table, n_bytes: int, n_rows: int) -> None:
+    """The limit on rows bounds only cells of a usual length. Longer ones take time even in a column that is unused."""
+    limits.LONG_CELL_BYTES.check(n_bytes - n_rows * len(table.header) * LONGEST_USUAL_CELL, table.path)
+
+
 def _count_rows_if_many(table: Table, most: int) -> int:
     """Counting lines is much quicker than parsing them, so a file that may be too long is counted first."""
     if table.arrow is not None or table.workbook is not None:
@@ -139,6 +144,7 @@ def _count_rows_if_many(table: Table, most: int) -> int:
             return 0
         while n_lines <= most and block:
             n_lines += count_lines(block)
+            _check_long_cells(table, file.n_bytes, n_lines)
             block = file.read(CHUNK_BYTES)
     return n_lines
 
@@ -165,7 +171,7 @@ def _text_batches(table: Table, columns: Sequence[int], limit: Limit, n_ids: int
         )
         return regular, irregular
 
-    n_comment_characters = 0
+    n_comment_characters = n_bytes = n_rows = 0
     # Each column costs a fixed time in each block, so wide tables take larger blocks.
     for block in _blocks(table, limit, size=int(np.clip(len(names) << 12, 1 << 22, 1 << 26))):
         try:
@@ -173,6 +179,9 @@ def _text_batches(table: Table, columns: Sequence[int], limit: Limit, n_ids: int
         except pa.ArrowInvalid:
             # `numbers` knows more ways to write a value, and can say where a bad one stands.
             regular, irregular = parse(block, as_text)
+        n_bytes += block.size
+        n_rows += regular.num_rows + len(irregular)
+        _check_long_cells(table, n_bytes, n_rows)
         n_comment_characters += sum(len(line) for line in irregular if COMMENT.match(line))
         limits.TEXT_BYTES.check(n_comment_characters, table.path)
         yield from (batch.columns for batch in regular.to_batches())
