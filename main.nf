@@ -1,8 +1,8 @@
 #!/usr/bin/env nextflow
 
 include { digestOf } from './subworkflows/local/utils/digest'
-include { absent } from './subworkflows/local/utils/files'
-include { readJson ; stageable ; stopOn } from './subworkflows/local/utils/helpers'
+include { absent ; versioned } from './subworkflows/local/utils/files'
+include { readJson ; stopOn } from './subworkflows/local/utils/helpers'
 include { givenParameters } from './subworkflows/local/utils/parameters'
 include { preflight } from './subworkflows/local/utils/preflight'
 include { lastPublisher ; outdirProblems ; replaceResults ; resultsFolder } from './subworkflows/local/utils/publish'
@@ -28,7 +28,7 @@ workflow {
     def publisherAtStart = lastPublisher(outdir)
 
     def schema = moduleDir.resolve('nextflow_schema.json')
-    def staged = sheets.collect { paths -> paths.collect { path -> stageable(path) } }
+    def staged = sheets.collect { paths -> paths.collect { path -> versioned(path) } }
     PLAN(schema, staged[0], staged[1], givenParameters(schema), libraryDigest())
     def plan = PLAN.out.plan
         .map { path ->

@@ -1,7 +1,7 @@
 // Reads and checks every input. Nothing leaves this workflow until all of them are sound.
 
-include { absent } from './utils/files'
-include { inOrder ; jobOf ; readJson ; stageable ; stopOn } from './utils/helpers'
+include { absent ; versioned } from './utils/files'
+include { inOrder ; jobOf ; readJson ; stopOn } from './utils/helpers'
 include { providePeakCaller } from './utils/preflight'
 include { absentRows ; filesOf ; locationsOf ; present ; readsOf ; rowsOf } from './utils/sheets'
 include { CHECK } from '../../modules/local/check'
@@ -19,17 +19,17 @@ workflow INPUTS {
     main:
     def geneTable = plan.map { p ->
         stopOn(['gene_table', 'gene_sets', 'known_genes', 'signature_genes', 'rival_signatures'].collectMany { option -> absent("--${option}", filesOf(p, option)) })
-        stageable(filesOf(p, 'gene_table')[0] ?: moduleDir.parent.resolveSibling('assets/hgnc.tsv.gz'))
+        versioned(filesOf(p, 'gene_table')[0] ?: moduleDir.parent.resolveSibling('assets/hgnc.tsv.gz'))
     }
     def setFiles = plan.map { p ->
         def files = filesOf(p, 'gene_sets') + filesOf(p, 'known_genes')
         def typed = ['gene_sets', 'known_genes'].collectEntries { option -> [option, locationsOf(p, option)] }
-        [typed, files.collect { path -> stageable(path) }]
+        [typed, files.collect { path -> versioned(path) }]
     }
     READ_GENE_SETS(setFiles, geneTable, jobOf(plan, 'read_gene_sets'))
     def signatureFiles = plan.flatMap { p ->
         ['signature_genes', 'rival_signatures'].findAll { option -> p.parameters[option] }.collect { option ->
-            [option, locationsOf(p, option), filesOf(p, option).collect { path -> stageable(path) }]
+            [option, locationsOf(p, option), filesOf(p, option).collect { path -> versioned(path) }]
         }
     }
     READ_SIGNATURES(signatureFiles, geneTable, jobOf(plan, 'read_signatures'))

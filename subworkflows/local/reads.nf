@@ -1,7 +1,8 @@
 include { CONSENSUS_PEAKS                           } from '../../modules/local/consensus_peaks'
 include { COUNT_READS ; COUNT_READS as RECOUNT_READS } from '../../modules/local/count_reads'
 include { SCORE_READS                               } from '../../modules/local/score_reads'
-include { inOrder ; jobOf ; stageable               } from './utils/helpers'
+include { versioned } from './utils/files'
+include { inOrder ; jobOf } from './utils/helpers'
 
 // From each sample's reads to a cohort of TDM scores.
 workflow READS {
@@ -18,8 +19,8 @@ workflow READS {
     def counting = jobOf(plan, 'count_reads')
     def samples = planned.flatMap { meta, _cohort, reads, fasta, given ->
         // Only the mismatches of a CRAM file need the FASTA, which is too large to copy for nothing.
-        def reference = fasta && given.max_mismatches != null ? stageable(fasta) : []
-        reads.collect { sample -> [meta, sample.index, sample.label, stageable(sample.file), reference] }
+        def reference = fasta && given.max_mismatches != null ? versioned(fasta) : []
+        reads.collect { sample -> [meta, sample.index, sample.label, versioned(sample.file), reference] }
     }
     def sizes = cohorts.map { meta, _cohort, reads, _fasta -> [meta, reads.size()] }
     def annotated = cohorts.map { meta, cohort, _reads, _fasta -> [meta, cohort] }

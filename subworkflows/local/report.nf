@@ -4,7 +4,8 @@ include { LITERATURE } from '../../modules/local/literature'
 include { RENDER } from '../../modules/local/render'
 include { TABLES } from '../../modules/local/tables'
 include { digestOf } from './utils/digest'
-include { jobOf ; stageable } from './utils/helpers'
+include { versioned } from './utils/files'
+include { jobOf } from './utils/helpers'
 include { bytesOf } from './utils/sizes'
 
 def withBytes(parts) {
@@ -25,7 +26,7 @@ workflow REPORT {
     LITERATURE(TABLES.out.concluded, plan.map { p -> p.parameters }.filter { given -> given.pubmed_terms }, kernels)
     RENDER(
         TABLES.out.concluded.concat(LITERATURE.out.parts).collect().map { folders -> withBytes(folders) },
-        stageable(moduleDir.parent.resolveSibling('assets/hgnc.tsv.gz')),
+        versioned(moduleDir.parent.resolveSibling('assets/hgnc.tsv.gz')),
         plan.map { p -> [parameters: p.parameters, nextflow: nextflow.version.toString()] },
         jobOf(plan, 'report').map { job -> [job, digestOf(files("${moduleDir.parent.parent}/bin/steinermark/report/**"))] },
         kernels,

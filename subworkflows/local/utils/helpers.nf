@@ -1,12 +1,5 @@
 // Small functions that the processes and workflows share.
 
-include { versioned } from './files'
-
-// A user's file or folder as a process must be given it, so that -resume notices an edit.
-def stageable(path) {
-    return versioned(path)
-}
-
 // One shell word that stays text, whatever it holds.
 def quote(text) {
     return "'" + text.toString().replace("'", "'\\''") + "'"

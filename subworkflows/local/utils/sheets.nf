@@ -1,7 +1,7 @@
 // From the parameters and the plan to the user's files.
 
-include { absent ; isFolder ; locate } from './files'
-include { readJson ; slug ; stageable } from './helpers'
+include { absent ; isFolder ; locate ; versioned } from './files'
+include { readJson ; slug } from './helpers'
 
 // The sheet that the pipeline ships under a name, as for `--networks string`. A file of that name comes first.
 def shippedSheet(option, typed) {
@@ -53,7 +53,7 @@ def absentFiles(subject, row, files) {
 // The rows whose files are all there, as [meta, row, files to stage, the first file's size as text].
 def present(rows) {
     return rows.findAll { _meta, row, files -> !absentFiles('', row, files) }.collect { meta, row, files ->
-        [meta, row, files.collect { path -> stageable(path) }, textBytes(files[0])]
+        [meta, row, files.collect { path -> versioned(path) }, textBytes(files[0])]
     }
 }
 
