@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from steinermark.core.lanes import add_product, aligned_zeros, highest_of, load, lowest_of, repeat, store, sum_of
+from steinermark.core.lanes import aligned_zeros, highest_of, load, lowest_of, repeat, store, sum_of
 
 
 @numba.njit
@@ -11,7 +11,7 @@ def every_operation(x):
     a = load(x, 1, 8)
     b = load(x, 12, 8)
     out = aligned_zeros(2, 8, x)
-    store(out, 0, add_product(a - b, a + b, a * repeat(x[0], 8)))
+    store(out, 0, a - b + (a + b) * a * repeat(x[0], 8))
     store(out, 8, max(a, b) - min(a, b))
     return out, (sum_of(a), lowest_of(a), highest_of(a))
 

@@ -50,7 +50,7 @@ class QuickCache(FunctionCache):
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function. There is no fast-math, so sums keep their order on every processor."""
+    """Compile a function. There is no fast-math, so results are the same on every processor."""
     # Numba picks a locator as it decorates, so other packages' functions keep their own.
     config: Any = numba.config
     previous = config.CACHE_LOCATOR_CLASSES

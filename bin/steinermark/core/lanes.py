@@ -1,7 +1,8 @@
 """A few numbers side by side, which a kernel holds in the processor's vector registers.
 
 Numba turns a loop into vector instructions only if each turn stores its result. With lanes, a sum can stay in
-registers from one turn to the next. The kernel fixes their width, and with it the order of every sum.
+registers from one turn to the next. The kernel fixes their width, and no multiplication is fused with an addition,
+so its result is the same on every processor.
 """
 
 import operator
@@ -11,7 +12,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
 from steinermark.core.arrays import Floats
@@ -21,7 +21,7 @@ _CACHE_LINE = 64
 
 
 class Lanes(types.Type):
-    """They take `+`, `-`, `*`, `min` and `max` with other lanes of the same kind."""
+    """They take `+`, `+=`, `-`, `*`, `min` and `max` with other lanes of the same kind."""
 
     def __init__(self, number: Any, width: int) -> None:
         self.number = number
@@ -84,20 +84,6 @@ def _repeat(typing: Any, number: Any, width: Any) -> Any:
     return lanes(number, width), build
 
 
-def _add_product(typing: Any, total: Any, a: Any, b: Any) -> Any:
-    """`add_product(total, a, b)` is `total + a * b`, in one instruction where the processor has it."""
-    if not (isinstance(total, Lanes) and total == a == b):
-        return None
-
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        vector = given[0].type
-        name = f"llvm.fmuladd.v{total.width}f{total.number.bitwidth}"
-        fused = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector] * 3), name)
-        return builder.call(fused, [given[1], given[2], given[0]])
-
-    return total(total, a, b), build
-
-
 @register_jitable
 def aligned_zeros(n_rows: int, width: int, like: Floats) -> Floats:
     """Return rows that start on a line of the cache, so that loading one touches as few lines as it can."""
@@ -140,11 +126,11 @@ def _across(combine: Combine) -> Any:
 
 for _operation, _combine in _COMBINE.items():
     _define(_operation, _combine)
+_define(operator.iadd, _COMBINE[operator.add])
 
 load: Any = intrinsic(prefer_literal=True)(_load)
 store: Any = intrinsic(_store)
 repeat: Any = intrinsic(prefer_literal=True)(_repeat)
-add_product: Any = intrinsic(_add_product)
 sum_of: Any = _across(_COMBINE[operator.add])
 lowest_of: Any = _across(_COMBINE[min])
 highest_of: Any = _across(_COMBINE[max])

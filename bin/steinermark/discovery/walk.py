@@ -8,7 +8,7 @@ import numpy as np
 
 from steinermark.core.arrays import Bools, Floats, Ints, Names, locate
 from steinermark.core.kernels import kernel, step
-from steinermark.core.lanes import add_product, aligned_zeros, load, repeat, store
+from steinermark.core.lanes import aligned_zeros, load, repeat, store
 from steinermark.core.network import Network
 from steinermark.core.scaling import ScaledMatrix
 from steinermark.discovery.steiner.trees import SteinerTrees
@@ -37,7 +37,7 @@ def _receive(inflow: Inflow, connector: int, scores: Floats, total: Any) -> Any:
     """Add what flows into one connector to the patients' totals."""
     for arc in range(np.uint64(inflow.start[connector]), np.uint64(inflow.start[connector + 1])):
         passed = load(scores, inflow.sources[arc] * _PATIENTS_PER_PASS, _PATIENTS_PER_PASS)
-        total = add_product(total, passed, repeat(inflow.shares[arc], _PATIENTS_PER_PASS))
+        total += passed * repeat(inflow.shares[arc], _PATIENTS_PER_PASS)
     return total
 
 

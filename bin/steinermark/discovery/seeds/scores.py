@@ -7,7 +7,7 @@ import numpy as np
 from steinermark.core.arrays import Bools, Floats, Ints
 from steinermark.core.cohort import Outcome
 from steinermark.core.kernels import kernel, step
-from steinermark.core.lanes import add_product, aligned_zeros, load, repeat, store
+from steinermark.core.lanes import aligned_zeros, load, repeat, store
 
 _LANES = 16
 _LOWEST_ERROR = 1e-9
@@ -96,8 +96,8 @@ class RiskSets(NamedTuple):
     event: Bools
     hazard: Floats
     """A time's events over the size of its risk set, at the last place that has the time."""
-    negative_share: Floats
-    """-1 over the size of the risk set that ends at each place."""
+    inverse_size: Floats
+    """1 over the size of the risk set that ends at each place."""
 
 
 def _risk_sets(outcome: Outcome, strata: Ints, precision: type) -> tuple[Ints, RiskSets]:
@@ -109,7 +109,7 @@ def _risk_sets(outcome: Outcome, strata: Ints, precision: type) -> tuple[Ints, R
     deaths = np.zeros(len(order))
     deaths[is_last] = np.diff(np.cumsum(event[order])[is_last], prepend=0)
     size = np.arange(1, len(order) + 1) - np.repeat(starts[:-1], np.diff(starts))
-    return order, RiskSets(starts, event[order], (deaths / size).astype(precision), (-1 / size).astype(precision))
+    return order, RiskSets(starts, event[order], (deaths / size).astype(precision), (1 / size).astype(precision))
 
 
 @step
@@ -121,15 +121,14 @@ def _score_strip(strip: Floats, rows: Ints, sets: RiskSets, sums: Floats) -> Non
         total = squares = zeros
         for place in range(np.uint64(sets.starts[stratum]), np.uint64(sets.starts[stratum + 1])):
             own = load(strip, rows[place] * _LANES, _LANES)
-            total = total + own
-            squares = add_product(squares, own, own)
+            total += own
+            squares += own * own
             if sets.event[place]:
-                score = score + own
+                score += own
                 hazard = repeat(sets.hazard[place], _LANES)
-                expected = add_product(expected, hazard, total)
-                spread = add_product(squares, total * repeat(sets.negative_share[place], _LANES), total)
-                information = add_product(information, hazard, spread)
-        all_squares = all_squares + squares
+                expected += hazard * total
+                information += hazard * (squares - total * total * repeat(sets.inverse_size[place], _LANES))
+        all_squares += squares
     store(sums, 0, score - expected)
     store(sums, _LANES, information)
     store(sums, 2 * _LANES, all_squares)

@@ -24,8 +24,8 @@ def _sums(values: Floats) -> tuple[float, float, float, float]:
         lows = min(lows, own)
         highs = max(highs, own)
         own = own - firsts
-        totals = totals + own
-        squares = squares + own * own
+        totals += own
+        squares += own * own
     low = lowest_of(lows)
     high = highest_of(highs)
     total = sum_of(totals)

@@ -6,7 +6,7 @@ import numpy as np
 
 from steinermark.core.arrays import Floats, Ints
 from steinermark.core.kernels import kernel, step
-from steinermark.core.lanes import add_product, load, repeat, store, sum_of
+from steinermark.core.lanes import load, repeat, store, sum_of
 
 _LANES = 8
 _MEMORY = 8
@@ -65,7 +65,7 @@ def _dot(a: Floats, b: Floats, n: int) -> float:
     whole = n - n % _LANES
     sums = repeat(a.dtype.type(0), _LANES)
     for i in range(0, whole, _LANES):
-        sums = add_product(sums, load(a, i, _LANES), load(b, i, _LANES))
+        sums += load(a, i, _LANES) * load(b, i, _LANES)
     total = np.float64(sum_of(sums))
     for i in range(whole, n):
         total += a[i] * b[i]
@@ -144,13 +144,13 @@ def _sweep(new: Rows, slope: Floats, old: Rows, weights: Floats, scores: Floats)
     of_c, of_d = repeat(weights[2], _LANES), repeat(weights[3], _LANES)
     for i in range(0, whole, _LANES):
         own = load(slope, i, _LANES)
-        a = add_product(a, own, load(new[0], i, _LANES))
-        b = add_product(b, own, load(new[1], i, _LANES))
-        c = add_product(c, own, load(new[2], i, _LANES))
-        d = add_product(d, own, load(new[3], i, _LANES))
-        added = add_product(of_a * load(old[0], i, _LANES), of_b, load(old[1], i, _LANES))
-        added = add_product(add_product(added, of_c, load(old[2], i, _LANES)), of_d, load(old[3], i, _LANES))
-        store(scores, i, load(scores, i, _LANES) + added)
+        a += own * load(new[0], i, _LANES)
+        b += own * load(new[1], i, _LANES)
+        c += own * load(new[2], i, _LANES)
+        d += own * load(new[3], i, _LANES)
+        first = of_a * load(old[0], i, _LANES) + of_b * load(old[1], i, _LANES)
+        second = of_c * load(old[2], i, _LANES) + of_d * load(old[3], i, _LANES)
+        store(scores, i, load(scores, i, _LANES) + (first + second))
     along_a, along_b, along_c, along_d = sum_of(a), sum_of(b), sum_of(c), sum_of(d)
     for i in range(np.uint64(whole), np.uint64(len(slope))):
         along_a += slope[i] * new[0][i]
