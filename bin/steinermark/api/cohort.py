@@ -21,6 +21,15 @@ MATRIX = "the matrix"
 SAMPLES = "the samples table"
 
 
+def samples_table(samples: pd.DataFrame, source: str, spec: CohortSpec) -> Table:
+    """The index names the samples unless a column does. An index of numbers gives way to a patient's id too."""
+    labels = [str(label) for label in (samples.index.name, *samples.columns)]
+    id_columns = SAMPLE_COLUMNS if samples.index.dtype.kind in "iu" else OWN_ID_COLUMNS
+    if not spec.sample_column and samples.index.nlevels == 1 and find_column(labels, *id_columns) is None:
+        samples = samples.rename_axis("sample")
+    return frame_table(samples, source)
+
+
 @dataclass(frozen=True, repr=False)
 class Cohort(core.Cohort):
     """Tumours with their gene values and outcomes. Make one with `Cohort.from_frames`.
@@ -84,12 +93,7 @@ class Cohort(core.Cohort):
         spec = cohort_spec(row | sheet_columns | {"data": MATRIX, "samples": SAMPLES})
         if spec.assay not in ("expression", "methylation"):
             raise InputError("A cohort from data frames has the assay 'expression' or 'methylation'.")
-        labels = [str(label) for label in (samples.index.name, *samples.columns)]
-        # An index of numbers names the samples only if nothing else does.
-        id_columns = SAMPLE_COLUMNS if samples.index.dtype.kind in "iu" else OWN_ID_COLUMNS
-        if not spec.sample_column and find_column(labels, *id_columns) is None:
-            samples = samples.rename_axis("sample") if samples.index.nlevels == 1 else samples
-        tables = frame_table(matrix, MATRIX), frame_table(samples, SAMPLES)
+        tables = frame_table(matrix, MATRIX), samples_table(samples, SAMPLES, spec)
         cohort, notes = read_patients(spec, read_gene_table(), Settings(), *tables)
         values = {item.name: getattr(cohort, item.name) for item in fields(cohort)}
         return cls(**values, notes=notes, spec=spec, tables=tables)

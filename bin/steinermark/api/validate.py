@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from steinermark.analysis.validation import conclude_validation, score_for_validation, validation_tables
+from steinermark.api.cohort import samples_table
 from steinermark.core import cohort as core
-from steinermark.core.cells import find_column
 from steinermark.core.errors import InputError
 from steinermark.core.notes import Note
 from steinermark.core.parameters import settings_from, validated_parameters
@@ -19,11 +19,10 @@ from steinermark.core.tables import Table, broadcast, note_rows
 from steinermark.io.cohorts import read_cohort, read_patients
 from steinermark.io.frames import frame_table
 from steinermark.io.genes import GeneTable, read_gene_table
-from steinermark.io.listing import ABSENT_COVARIATE, SAMPLE_COLUMNS
+from steinermark.io.listing import ABSENT_COVARIATE
 from steinermark.io.model_files import load_model
 from steinermark.io.rivals import read_rivals
 from steinermark.io.sheets import cohort_spec
-from steinermark.io.tables import Source
 from steinermark.io.tsv import write_table
 from steinermark.modelling.model import Model
 from steinermark.modelling.scoring import Scores
@@ -155,10 +154,6 @@ def _settings(parameters: Mapping[str, Any], models: Mapping[str, Model]) -> Set
     return replace(settings, covariates=tuple(covariates.values()), **like_training)
 
 
-def _source(table: pd.DataFrame | File, label: str) -> Source:
-    return frame_table(table, label) if isinstance(table, pd.DataFrame) else table
-
-
 def _read(
     matrix: pd.DataFrame | File,
     samples: pd.DataFrame | File,
@@ -173,10 +168,9 @@ def _read(
         raise InputError("validate reads a matrix of the assay 'expression' or 'methylation'.")
     if _label(matrix) and _label(samples):
         return cast(tuple[core.Cohort, list[Note]], read_cohort(spec, genes, settings))
-    if isinstance(samples, pd.DataFrame) and not spec.sample_column:
-        has_id = find_column([str(label) for label in (samples.index.name, *samples.columns)], *SAMPLE_COLUMNS)
-        samples = samples.rename_axis("sample") if has_id is None else samples
-    return read_patients(spec, genes, settings, _source(matrix, spec.data), _source(samples, spec.samples))
+    data = frame_table(matrix, spec.data) if isinstance(matrix, pd.DataFrame) else matrix
+    table = samples_table(samples, spec.samples, spec) if isinstance(samples, pd.DataFrame) else samples
+    return read_patients(spec, genes, settings, data, table)
 
 
 def _require_covariates(names: Sequence[str], cohort: core.Cohort, notes: Sequence[Note]) -> None:
