@@ -18,21 +18,27 @@ _ROWS_PER_TILE = 8
 def _moments(values: Floats, rows: Ints) -> tuple[Floats, Floats, Floats]:
     """Return each column's mean and standard deviation over the rows that have a value, and their share."""
     n_columns = values.shape[1]
-    count, mean, squares = np.zeros(n_columns), np.zeros(n_columns), np.zeros(n_columns)
+    # Sums of the differences from a column's first value lose no precision, and are exactly 0 if it is constant.
+    first = np.zeros(n_columns)
+    for j in range(n_columns):
+        for i in rows:
+            if values[i, j] == values[i, j]:
+                first[j] = values[i, j]
+                break
+    count = np.zeros(n_columns)
+    total = np.zeros(n_columns)
+    squares = np.zeros(n_columns)
     for i in rows:
         row = values[i]
         for j in range(n_columns):
-            count[j] += row[j] == row[j]
-            mean[j] += row[j] if row[j] == row[j] else 0.0
-    for j in range(n_columns):
-        mean[j] /= max(count[j], 1.0)
-    for i in rows:
-        row = values[i]
-        for j in range(n_columns):
-            squares[j] += (row[j] - mean[j]) ** 2 if row[j] == row[j] else 0.0
-    for j in range(n_columns):
-        squares[j] = np.sqrt(squares[j] / max(count[j] - 1, 1.0))
-    return mean, squares, count / len(rows)
+            is_present = row[j] == row[j]
+            difference = row[j] - first[j] if is_present else 0.0
+            count[j] += is_present
+            total[j] += difference
+            squares[j] += difference * difference
+    shift = total / np.maximum(count, 1.0)
+    sd = np.sqrt(np.maximum(squares - shift * total, 0.0) / np.maximum(count - 1, 1.0))
+    return first + shift, sd, count / len(rows)
 
 
 @kernel

@@ -120,6 +120,11 @@ class Discovery:
         return self.priors.network.genes[self.selection.markers]
 
     @cached_property
+    def inner_seeds(self) -> Names:
+        """The seeds that are markers."""
+        return self.priors.network.genes[np.intersect1d(self.selection.seeds, self.selection.markers)]
+
+    @cached_property
     def top_genes(self) -> Names:
         assert self.selection.top_genes is not None
         return self.priors.network.genes[self.selection.top_genes]

@@ -16,7 +16,8 @@ from steinermark.discovery.walk import Walk
 
 SWEEP = "@"
 """`connectors_rwr@0.3` is `connectors_rwr` at a restart probability of 0.3, and `signature@10` has 10 genes."""
-_ALIASES = {"seeds+random": "seeds+random_connectors"}
+_ALIASES = {"seeds+random": "seeds+random_connectors", "markers": "inner_seeds+connectors"}
+"""Markers are joined from their two kinds, so that they share the work on the connectors."""
 
 Need = Literal["network", "patients", "covariates", "gene_sets"]
 
@@ -124,6 +125,7 @@ _RANKING: tuple[Need, ...] = ("network", "patients")
 BLOCKS: dict[str, BlockKind] = {
     "seeds": BlockKind(lambda f: f.own(f.discovery.seed_genes), _NETWORK),
     "markers": BlockKind(lambda f: f.own(f.discovery.marker_genes), _NETWORK),
+    "inner_seeds": BlockKind(lambda f: f.own(f.discovery.inner_seeds), _NETWORK),
     "connectors": BlockKind(lambda f: f.own(f.discovery.walk.connectors), _NETWORK),
     "connectors_rwr": BlockKind(lambda f: f.walked(f.discovery.walk), _NETWORK),
     "connectors_rewired": BlockKind(lambda f: f.walked(f.discovery.rewired_walk), _NETWORK),

@@ -17,6 +17,15 @@ RIDGE_PER_PATIENT = 3.0
 SIZES = (5, 10, 25, 50, 100)
 """The sizes at which performance is shown beside that of `--signature_size`."""
 _CHOICE_PER_GENE = 20
+_LIKELY_COLUMNS = 16
+_COLUMNS_PER_PASS = 200
+
+
+def _products(x: Floats, columns: Ints) -> Floats:
+    """Return these columns' products with all. The matrix goes in pieces that stay in the cache."""
+    some = np.ascontiguousarray(x[:, columns])
+    firsts = range(0, x.shape[1], _COLUMNS_PER_PASS)
+    return np.vstack([x[:, first : first + _COLUMNS_PER_PASS].T @ some for first in firsts]).T
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,10 @@ class ForwardPath:
 
     @classmethod
     def search(cls, x: Floats, target: Floats, allowed: Bools, size: int) -> Self:
-        """`x` is standardised. A step reads it once, and updates every column's gain by a row of the factor."""
+        """`x` is standardised. A step updates every column's gain by a row of the factor.
+
+        That takes the chosen column's products with all. One reading of `x` gives those of the likeliest next ones too.
+        """
         ridge = RIDGE_PER_PATIENT * len(x)
         squares = np.einsum("ij,ij->j", x, x).astype(float)
         is_open = allowed & (squares > 0)
@@ -41,10 +53,16 @@ class ForwardPath:
         columns = np.empty(size, dtype=np.int64)
         factor = np.empty((size, x.shape[1]))
         projections = np.empty(size)
+        products: dict[int, Floats] = {}
         for step in range(size):
-            best = int(np.where(is_open, covariance**2 / np.maximum(variance, ridge), -1).argmax())
+            gains = np.where(is_open, covariance**2 / np.maximum(variance, ridge), -1)
+            best = int(gains.argmax())
+            if best not in products:
+                gains[list(products)] = -1
+                likely = np.argsort(-gains, kind="stable")[:_LIKELY_COLUMNS]
+                products.update(zip(likely.tolist(), _products(x, likely), strict=True))
             root = np.sqrt(variance[best])
-            factor[step] = (x[:, best] @ x - factor[:step, best] @ factor[:step]) / root
+            factor[step] = (products[best] - factor[:step, best] @ factor[:step]) / root
             factor[step, best] = root
             projections[step] = covariance[best] / root
             covariance -= factor[step] * projections[step]

@@ -62,9 +62,8 @@ class Trainer:
         self._settings = discovery.settings
         self._fitted = {fitted.recipe: fitted for fitted in known}
         self._trainings: dict[str, Training] = {}
-        self._joined_blocks = {
-            name for chosen in self._settings.feature_sets if "+" in chosen for name in block_names(chosen)
-        }
+        joins = [names for names in map(block_names, self._settings.feature_sets) if len(names) > 1]
+        self._joined_blocks = {name for names in joins for name in names}
         self._path: ForwardPath | None = None
 
     def fit(self, recipe: Recipe) -> FittedRecipe:

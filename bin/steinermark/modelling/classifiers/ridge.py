@@ -10,7 +10,8 @@ from steinermark.core.lanes import load, repeat, store, sum_of
 
 _LANES = 8
 _MEMORY = 8
-_TOLERANCE = 1e-5
+_TOLERANCE = 3e-5
+"""Once the gradient has shrunk to this share, one more step ends the search. That step needs no reading of `x`."""
 _MOST_STEPS = 300
 _LONGEST_STEP = 100.0
 _SHORTEST_STEP = 1e-12
@@ -246,9 +247,12 @@ def _minimise(*parts: Any) -> tuple[Floats, float, Floats]:
     least_scale = 1 / (problem.ridge + n / 4)  # Most directions curve no more than a single feature does.
     _set(direction, np.float32(-least_scale / 2), gradient)
     for taken in range(_MOST_STEPS):
-        if _dot(gradient, gradient, p + 1) <= enough:
+        steepness = _dot(gradient, gradient, p + 1)
+        if steepness == 0:
             break
         length, loss = _line_search(problem, u, direction.astype(np.float64), slope, loss, steps)
+        if steepness <= enough:
+            break
         k = taken % _MEMORY
         _set(history.moves[k], np.float32(length), direction)
         _set(history.turns[k], np.float32(-1), gradient)
