@@ -12,7 +12,7 @@ process CHECK {
 
     script:
     """
-    sm_check.py --cohorts ${cohorts} --networks ${networks} --sets ${sets}
+    exec sm_check.py --cohorts ${cohorts} --networks ${networks} --sets ${sets}
     """
 
     stub:

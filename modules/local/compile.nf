@@ -10,7 +10,7 @@ process COMPILE {
 
     script:
     """
-    sm_compile.py
+    exec sm_compile.py
     """
 
     stub:

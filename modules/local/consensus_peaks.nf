@@ -12,7 +12,7 @@ process CONSENSUS_PEAKS {
 
     script:
     """
-    sm_consensus_peaks.py --cohort cohort.npz --counts counts/*
+    exec sm_consensus_peaks.py --cohort cohort.npz --counts counts/*
     """
 
     stub:

@@ -16,7 +16,7 @@ process COUNT_READS {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_count_reads.py --cohort cohort.npz --reads reads --label ${json(typed)} --index ${index} \\
+    exec sm_count_reads.py --cohort cohort.npz --reads reads --label ${json(typed)} --index ${index} \\
         --fasta ${fasta} --earlier ${earlier} --threads ${task.cpus} --settings ${json(job.settings)}
     """
 

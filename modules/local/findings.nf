@@ -18,7 +18,7 @@ process FINDINGS {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_findings.py --study ${json(meta.study)} --cohorts ${cohorts} --scores ${scores} --matches matches.npz \\
+    exec sm_findings.py --study ${json(meta.study)} --cohorts ${cohorts} --scores ${scores} --matches matches.npz \\
         --trees ${trees} --owners ${json(owners)} --validation ${validation} --sets sets.npz --settings ${json(job.settings)}
     """
 

@@ -17,7 +17,7 @@ process FIT {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_fit.py --cohort cohort.npz --network network.npz --seeds seeds.npz --trees ${trees} --settings ${json(job.settings)}
+    exec sm_fit.py --cohort cohort.npz --network network.npz --seeds seeds.npz --trees ${trees} --settings ${json(job.settings)}
     """
 
     stub:

@@ -18,7 +18,7 @@ process FIT_COHORT {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_fit_cohort.py --cohort cohort.npz --sets ${sets} --assayable ${assayable} --settings ${json(job.settings)}
+    exec sm_fit_cohort.py --cohort cohort.npz --sets ${sets} --assayable ${assayable} --settings ${json(job.settings)}
     """
 
     stub:

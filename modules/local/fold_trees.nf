@@ -18,7 +18,7 @@ process FOLD_TREES {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_fold_trees.py --cohort cohort.npz --network network.npz --numbers ${numbers.join(':')} --settings ${json(job.settings)}
+    exec sm_fold_trees.py --cohort cohort.npz --network network.npz --numbers ${numbers.join(':')} --settings ${json(job.settings)}
     """
 
     stub:

@@ -16,7 +16,7 @@ process LEAVE_ONE_OUT {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_leave_one_out.py --cohort cohort.npz --others ${others} --networks ${networks} --sets ${sets} \\
+    exec sm_leave_one_out.py --cohort cohort.npz --others ${others} --networks ${networks} --sets ${sets} \\
         --assayable ${assayable} --matches matches.npz --settings ${json(job.settings)}
     """
 

@@ -18,7 +18,7 @@ process LITERATURE {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_literature.py --parts concluded --terms ${json(parameters.pubmed_terms)} \\
+    exec sm_literature.py --parts concluded --terms ${json(parameters.pubmed_terms)} \\
         --genes ${parameters.pubmed_genes} --email ${json(parameters.pubmed_email)}
     """
 

@@ -16,7 +16,7 @@ process MATCH {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_match.py --cohorts ${cohorts}
+    exec sm_match.py --cohorts ${cohorts}
     """
 
     stub:

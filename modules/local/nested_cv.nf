@@ -18,7 +18,7 @@ process NESTED_CV {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_nested_cv.py --cohort cohort.npz --network ${network} --sets ${sets} --assayable ${assayable} \\
+    exec sm_nested_cv.py --cohort cohort.npz --network ${network} --sets ${sets} --assayable ${assayable} \\
         --selections ${selections} --numbers ${numbers.join(':')} --settings ${json(job.settings)}
     """
 

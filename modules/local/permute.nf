@@ -17,7 +17,7 @@ process PERMUTE {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_permute.py --cohort cohort.npz --network network.npz --seeds seeds.npz \\
+    exec sm_permute.py --cohort cohort.npz --network network.npz --seeds seeds.npz \\
         --numbers ${numbers.join(':')} --settings ${json(job.settings)}
     """
 

@@ -17,7 +17,7 @@ process PLAN {
 
     script:
     """
-    sm_plan.py --schema schema.json --parameters ${json(given['values'])} --passed_over ${json(given.passed_over)} \\
+    exec sm_plan.py --schema schema.json --parameters ${json(given['values'])} --passed_over ${json(given.passed_over)} \\
         --cohorts ${cohorts ? quote(cohorts) : ''} --networks ${networks ? quote(networks) : ''}
     """
 }

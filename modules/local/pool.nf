@@ -19,7 +19,7 @@ process POOL {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_pool.py --study ${json(meta.study)} --cohort cohort.npz --network network.npz --seeds seeds.npz --trees ${trees} \\
+    exec sm_pool.py --study ${json(meta.study)} --cohort cohort.npz --network network.npz --seeds seeds.npz --trees ${trees} \\
         --null ${runs} --selections ${selections} --scores scores.npz --sets sets.npz --settings ${json(job.settings)}
     """
 

@@ -15,7 +15,7 @@ process READ_GENE_SETS {
 
     script:
     """
-    sm_read_gene_sets.py --typed ${json(typed)} --files ${files.collect { staged -> quote(staged) }.join(' ')} \\
+    exec sm_read_gene_sets.py --typed ${json(typed)} --files ${files.collect { staged -> quote(staged) }.join(' ')} \\
         --gene_table ${quote(gene_table)}
     """
 

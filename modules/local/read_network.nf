@@ -19,7 +19,7 @@ process READ_NETWORK {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_read_network.py --row ${json(row)} --files ${files.collect { staged -> quote(staged) }.join(' ')} \\
+    exec sm_read_network.py --row ${json(row)} --files ${files.collect { staged -> quote(staged) }.join(' ')} \\
         --gene_table ${quote(gene_table)} --settings ${json(job.settings)}
     """
 

@@ -16,7 +16,7 @@ process READ_SIGNATURES {
 
     script:
     """
-    sm_read_signatures.py --option ${json(option)} --typed ${json(typed)} \\
+    exec sm_read_signatures.py --option ${json(option)} --typed ${json(typed)} \\
         --files ${files.collect { staged -> quote(staged) }.join(' ')} --gene_table ${quote(gene_table)}
     """
 

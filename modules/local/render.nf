@@ -18,7 +18,7 @@ process RENDER {
     script:
     """
     export STEINERMARK_KERNELS=kernels STEINERMARK_STAGED_ROOT=.
-    sm_report.py --parts ${parts} --run ${json(run)}
+    exec sm_report.py --parts ${parts} --run ${json(run)}
     """
 
     stub:

@@ -18,7 +18,7 @@ process SCORE {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_score.py --cohort cohort.npz --networks ${json(networks)} --predictions ${predictions} --settings ${json(job.settings)}
+    exec sm_score.py --cohort cohort.npz --networks ${json(networks)} --predictions ${predictions} --settings ${json(job.settings)}
     """
 
     stub:

@@ -19,7 +19,7 @@ process SCORE_GENES {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_score_genes.py --study ${json(meta.study)} --cohort cohort.npz --sets sets.npz --settings ${json(job.settings)}
+    exec sm_score_genes.py --study ${json(meta.study)} --cohort cohort.npz --sets sets.npz --settings ${json(job.settings)}
     """
 
     stub:

@@ -16,7 +16,7 @@ process SCORE_READS {
 
     script:
     """
-    sm_score_reads.py --cohort cohort.npz --counts counts --settings ${json(job.settings)}
+    exec sm_score_reads.py --cohort cohort.npz --counts counts --settings ${json(job.settings)}
     """
 
     stub:

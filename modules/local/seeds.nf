@@ -17,7 +17,7 @@ process SEEDS {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_seeds.py --cohort cohort.npz --network network.npz --settings ${json(job.settings)}
+    exec sm_seeds.py --cohort cohort.npz --network network.npz --settings ${json(job.settings)}
     """
 
     stub:

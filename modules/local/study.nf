@@ -18,7 +18,7 @@ process STUDY {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_study.py --study ${json(meta.study)} --cohorts ${cohorts} --scores ${scores} --matches matches.npz \\
+    exec sm_study.py --study ${json(meta.study)} --cohorts ${cohorts} --scores ${scores} --matches matches.npz \\
         --nulls ${nulls} --sets sets.npz --settings ${json(job.settings)}
     """
 

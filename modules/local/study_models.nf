@@ -17,7 +17,7 @@ process STUDY_MODELS {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_study_models.py --study ${json(meta.study)} --cohorts ${cohorts} --matches matches.npz --validation ${validation} \\
+    exec sm_study_models.py --study ${json(meta.study)} --cohorts ${cohorts} --matches matches.npz --validation ${validation} \\
         --assayable ${assayable} --settings ${json(job.settings)}
     """
 

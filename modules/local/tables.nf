@@ -14,7 +14,7 @@ process TABLES {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_tables.py --parts ${parts}
+    exec sm_tables.py --parts ${parts}
     """
 
     stub:

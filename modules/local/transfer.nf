@@ -17,7 +17,7 @@ process TRANSFER {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_transfer.py --cohort cohort.npz --network ${network} --sets ${sets} --assayable ${assayable} \\
+    exec sm_transfer.py --cohort cohort.npz --network ${network} --sets ${sets} --assayable ${assayable} \\
         --handovers ${handovers} --sources ${sources} --matches matches.npz --numbers ${numbers.join(':')} --settings ${json(job.settings)}
     """
 

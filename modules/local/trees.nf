@@ -15,7 +15,7 @@ process TREES {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_trees.py --network network.npz --seeds seeds.npz --numbers ${numbers.join(':')} --settings ${json(job.settings)}
+    exec sm_trees.py --network network.npz --seeds seeds.npz --numbers ${numbers.join(':')} --settings ${json(job.settings)}
     """
 
     stub:

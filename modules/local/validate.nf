@@ -17,7 +17,7 @@ process VALIDATE {
     script:
     """
     export STEINERMARK_KERNELS=kernels
-    sm_validate.py --study ${json(meta.study)} --trained trained --discovery ${discovery} --cohorts ${cohorts} \\
+    exec sm_validate.py --study ${json(meta.study)} --trained trained --discovery ${discovery} --cohorts ${cohorts} \\
         --rivals ${rivals} --settings ${json(job.settings)}
     """
 
