@@ -18,14 +18,14 @@ SIZES = (5, 10, 25, 50, 100)
 """The sizes at which performance is shown beside that of `--signature_size`."""
 _CHOICE_PER_GENE = 20
 _LIKELY_COLUMNS = 16
-_COLUMNS_PER_PASS = 200
+_VALUES_PER_PASS = 500_000
 
 
 def _products(x: Floats, columns: Ints) -> Floats:
     """Return these columns' products with all. The matrix goes in pieces that stay in the cache."""
     some = np.ascontiguousarray(x[:, columns])
-    firsts = range(0, x.shape[1], _COLUMNS_PER_PASS)
-    return np.vstack([x[:, first : first + _COLUMNS_PER_PASS].T @ some for first in firsts]).T
+    width = max(_VALUES_PER_PASS // len(x), 1)
+    return np.vstack([x[:, first : first + width].T @ some for first in range(0, x.shape[1], width)]).T
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,14 @@ class ForwardPath:
         columns = np.empty(size, dtype=np.int64)
         factor = np.empty((size, x.shape[1]))
         projections = np.empty(size)
+        n_likely = min(_LIKELY_COLUMNS, x.shape[1])
         products: dict[int, Floats] = {}
         for step in range(size):
             gains = np.where(is_open, covariance**2 / np.maximum(variance, ridge), -1)
             best = int(gains.argmax())
             if best not in products:
                 gains[list(products)] = -1
-                likely = np.argsort(-gains, kind="stable")[:_LIKELY_COLUMNS]
+                likely = np.union1d(np.argpartition(gains, -n_likely)[-n_likely:], [best])
                 products.update(zip(likely.tolist(), _products(x, likely), strict=True))
             root = np.sqrt(variance[best])
             factor[step] = (products[best] - factor[:step, best] @ factor[:step]) / root

@@ -21,7 +21,7 @@ RIDGE_PER_FEATURE = 3.0
 The ridge is not cross-validated inside the training patients: they chose the genes, so that would favour
 too weak a ridge.
 """
-_ROUGH_ROUNDS = 12
+_ROUGH_ROUNDS = 20
 _NEWTON_STEPS = 12
 
 
@@ -55,35 +55,48 @@ def _penalised(training: Training, sets: RiskSets, ridge: float | None = None) -
     return minimise(Problem(training.by_feature, columns.mean, factor, float(ridge), *sets, constant))
 
 
-def svm(training: Training) -> LinearModel:
-    """WEKA's SMO at its defaults: each feature's training range is scaled to 1, and C is 1.
+def _svm_weights(training: Training, alpha: Floats) -> Floats:
+    """The multipliers sum to 0, so the features' means drop out."""
+    return (alpha.astype(np.float32) @ training.x[: len(alpha)]) * training.labelled_columns.inverse_range**2
 
-    A rough Gram matrix only guides the steps. Whether they have reached the optimum is judged on the features.
+
+def _guided_svm(training: Training, rough_gram: Floats) -> LinearModel | None:
+    """The rough matrix chooses the moves, and the features say whether they have reached the optimum in time.
+
+    After each move, the matrix is given the scale at which it would have foreseen that move's true curvature.
     """
     signs = training.targets.signs
-    x = training.x[: len(signs)]
-    columns = training.labelled_columns
     alpha = np.zeros(len(signs))
-
-    def weights() -> Floats:
-        """The multipliers sum to 0, so the means drop out."""
-        return (alpha.astype(np.float32) @ x) * columns.inverse_range**2
-
     miss = signs.astype(np.float32)
-    if training.rough_gram:
-        rough = training.rough_gram()
-        for _ in range(_ROUGH_ROUNDS):
-            improve(rough, signs, alpha, miss, TOLERANCE / 2)
-            found = weights()
-            miss = (signs - x @ found.astype(np.float32)).astype(np.float32)
-            lowest, highest = intercept_range(signs, alpha, miss)
-            if highest - lowest < TOLERANCE:
-                return LinearModel(found, (lowest + highest) / 2)
-        alpha[:] = 0
-        miss = signs.astype(np.float32)
+    scale = 1.0
+    for _ in range(_ROUGH_ROUNDS):
+        start = alpha.copy()
+        improve(rough_gram, signs, alpha, miss / np.float32(scale), TOLERANCE / 2 / scale)
+        move = (alpha - start).astype(np.float32)
+        weights = _svm_weights(training, alpha)
+        before = miss
+        miss = (signs - LinearModel(weights).scores(training.x[: len(signs)])).astype(np.float32)
+        lowest, highest = intercept_range(signs, alpha, miss)
+        if highest - lowest < TOLERANCE:
+            return LinearModel(weights, (lowest + highest) / 2)
+        curvature = float(move @ (before - miss))
+        foreseen = float(move @ rough_gram @ move)
+        if curvature > 0 and foreseen > 0:
+            scale = curvature / foreseen
+    return None
+
+
+def svm(training: Training) -> LinearModel:
+    """WEKA's SMO at its defaults: each feature's training range is scaled to 1, and C is 1."""
+    if training.rough_gram and (guided := _guided_svm(training, training.rough_gram())):
+        return guided
+    signs = training.targets.signs
+    alpha = np.zeros(len(signs))
+    miss = signs.astype(np.float32)
     improve(training.range_gram, signs, alpha, miss, TOLERANCE)
-    found = weights()
-    return LinearModel(found, sum(intercept_range(signs, alpha, miss)) / 2 - float(columns.mean @ found))
+    weights = _svm_weights(training, alpha)
+    lowest, highest = intercept_range(signs, alpha, miss)
+    return LinearModel(weights, (lowest + highest) / 2 - float(training.labelled_columns.mean @ weights))
 
 
 def _logistic_cut(targets: Targets, settings: Settings) -> float:
