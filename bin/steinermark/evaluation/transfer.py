@@ -130,12 +130,10 @@ def leave_one_out(
     The test cohort is read again at the end, so that it takes no memory beside the pooled patients.
     """
     test = read_test()
-    if len(test) < FEWEST_PATIENTS:
-        return []
-    test = test.take(np.zeros(len(test), dtype=bool))
-    training = matches.distinct([other for other in others if other.is_like(test)], held_out=test)
+    training = matches.distinct([other for other in others if can_transfer(other.measures, test)], held_out=test)
     if not training:
         return []
+    test = test.take(np.zeros(len(test), dtype=bool))  # The fits need only its genes' names.
     pooled = pool(training, OTHERS)
     del training
     fitted = []
